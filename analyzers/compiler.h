@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+
+#include "analyzers/host.h"
+#include "analyzers/version.h"
+#include "profiles/profile.h"
+
+namespace linkmend {
+
+struct Compiler {
+  Words launch;                          // the words ahead of the arguments: a launcher, a path
+  std::string path;                      // the compiler proper, behind any wrapper
+  const Toolchain* toolchain = nullptr;  // null for one that linkmend does not know
+  Language language = Language::Unknown;
+  std::string mpi_wrapper;
+  Words added_before;  // what the MPI wrapper puts around the user's arguments
+  Words added_after;
+  bool opaque = false;  // something adds arguments that linkmend cannot see
+
+  bool is(Family family) const { return toolchain != nullptr && toolchain->family == family; }
+  std::string_view name() const { return base_name(path); }
+};
+
+// `launch` ends in the compiler's or MPI wrapper's name. `arguments` may redirect an MPI wrapper.
+Compiler identify_compiler(Words launch, const Words& arguments, const Host& host);
+
+// Unknown if the compiler will not tell.
+Version release_of(const Compiler& compiler, const Host& host);
+// "nvfortran 23.7", or "mpif90 (gfortran 12.2)".
+std::string describe(const Compiler& compiler, const Host& host);
+// Changes when the file is replaced.
+Digest program_stamp(const std::string& path);
+
+// Where the driver has the linker look after the -L directories.
+Words default_library_directories(const Compiler& compiler, const Host& host);
+// Whether this GCC has an offload compiler to run.
+bool can_offload(const Compiler& compiler, const Host& host);
+// Whether the driver passes --as-needed unasked, as Debian's and Ubuntu's GCC do.
+bool links_as_needed(const Compiler& compiler, const Host& host);
+
+// nvcc, or empty.
+std::string find_nvcc(const Host& host);
+Version toolkit_release(const std::string& nvcc, const Host& host);
+// "sm_80" and the like.
+Words toolkit_targets(const std::string& nvcc, const Host& host);
+// The MPI Fortran wrappers on PATH and in the SDK of `near_compiler`.
+std::vector<Compiler> installed_mpi_wrappers(const Host& host, const std::string& near_compiler);
+
+}  // namespace linkmend

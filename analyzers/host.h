@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "analyzers/digest.h"
+#include "analyzers/text.h"
+
+namespace linkmend {
+
+struct Record;
+
+// All that the analyzers may ask of the world besides reading files. The driver implements it.
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  // Null if there is none, or if the records for this key disagree.
+  virtual const Record* record(Digest key) const = 0;
+  // Cheaper than `record`, and safe to call from several threads.
+  virtual bool has_record(Digest key) const = 0;
+  // What a tool prints for a query such as --version; empty if it fails.
+  virtual std::string ask(const Words& command) const = 0;
+  // Whether this compiler has been seen to reject the switch.
+  virtual bool has_rejected(const std::string& compiler, std::string_view flag) const = 0;
+  // The program that a name or path stands for, never linkmend itself; empty if there is none.
+  virtual std::string find_program(std::string_view name) const = 0;
+  virtual std::string variable(std::string_view name) const = 0;
+  virtual const std::string& directory() const = 0;
+};
+
+}  // namespace linkmend

@@ -1,0 +1,39 @@
+// Planning: a pure function of the command, the files and the earlier attempts.
+#pragma once
+
+#include <memory>
+
+#include "analyzers/situation.h"
+
+namespace linkmend {
+
+struct Plan {
+  std::unique_ptr<const Situation> situation;  // of the mended command
+  std::vector<Step> steps;
+  // The mends made; the warnings; and, as errors, the reasons why the compiler failed, if it has.
+  Findings findings;
+  // A mend waits for the line's sources to be compiled separately, and stands as a warning until then.
+  bool wants_objects = false;
+
+  const Command& command() const { return situation->command; }
+};
+
+enum class Scope {
+  AllRules,
+  Switches,  // for configure probes and preprocessing: only the translation of rejected switches
+};
+
+// Throws Unreadable if an input is damaged or past a limit.
+Plan make_plan(const Command& command, const World& world, const History& history,
+               Scope scope = Scope::AllRules);
+
+// What a compile that succeeded said that its link will need to know.
+Findings review_compile(const Situation& situation, std::string_view output);
+
+// What is wrong with a linked file. `link` is null in `linkmend check`. Empty if `path` is no linked file.
+Findings audit(const std::string& path, const World& world, const Situation* link);
+
+// Whether the rule looks at the linked file too, and so has the last word on its own warnings.
+bool has_audit(std::string_view rule);
+
+}  // namespace linkmend

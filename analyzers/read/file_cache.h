@@ -1,0 +1,38 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <unordered_map>
+
+#include "analyzers/read/file.h"
+
+namespace linkmend {
+
+// Opens each file once, under however many names and in however many attempts it appears.
+class FileCache {
+ public:
+  // Null unless `path` is a readable regular file.
+  const File* open(const std::string& path);
+  // The same, without trusting what an earlier call saw at that path.
+  const File* reopen(const std::string& path);
+  // Reads many files at once; `open` then finds them.
+  void preload(const Words& paths);
+
+  // Lets a plan speak of a file that one of its steps will write.
+  void alias(const std::string& path, const File& file) { by_path_[path] = &file; }
+  // Gives a temporary object the name of its source in messages.
+  void rename(const std::string& path, std::string name);
+
+ private:
+  File* load(const std::string& path);
+
+  std::unordered_map<std::string, const File*> by_path_;
+  std::mutex loading_;
+  std::map<FileStamp, std::unique_ptr<File>> by_stamp_;
+  std::atomic<std::size_t> bytes_on_heap_ = 0;
+};
+
+}  // namespace linkmend

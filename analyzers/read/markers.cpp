@@ -1,0 +1,62 @@
+#include "analyzers/read/markers.h"
+
+#include <array>
+#include <bitset>
+
+#include "analyzers/read/bytes.h"
+#include "analyzers/text.h"
+
+namespace linkmend {
+namespace {
+
+struct MarkerTable {
+  const Toolchain* toolchain;
+  std::span<const Marker> markers;
+};
+
+std::array<MarkerTable, 3> marker_tables() {
+  const Profiles& all = profiles();
+  return {{{&all.nvhpc, all.nvhpc.markers}, {&all.gnu, all.gnu.markers}, {nullptr, all.runtimes.markers}}};
+}
+
+// Every symbol of a link passes through here, so a filter on its first four bytes spares nearly all of
+// them the patterns.
+class StartFilter {
+ public:
+  StartFilter() {
+    for (const auto& table : marker_tables()) {
+      for (const Marker& marker : table.markers) {
+        for (const auto pattern : marker.symbols) bits_.set(slot(pattern, marker.defined));
+      }
+    }
+  }
+
+  bool admits(std::string_view name, bool defined) const {
+    return name.size() >= 4 && bits_[slot(name, defined)];
+  }
+
+ private:
+  static std::size_t slot(std::string_view name, bool defined) {
+    constexpr std::uint32_t golden_ratio = 0x9e3779b1;
+    return ((number_at<std::uint32_t>(name, 0) + (defined ? 1U << 31U : 0)) * golden_ratio) >> 17U;
+  }
+
+  std::bitset<1U << 15U> bits_;
+};
+
+}  // namespace
+
+void add_marker_hits(const Symbol& symbol, std::vector<MarkerHit>& hits) {
+  static const StartFilter filter;
+  // A weak reference links unaided, so it shows no need.
+  if (symbol.binding == Binding::WeakUndefined || !filter.admits(symbol.name, symbol.defined())) return;
+  for (const auto& table : marker_tables()) {
+    const Marker* marker = find_first(table.markers, [&](const Marker& row) {
+      return row.defined == symbol.defined() && matches(row.symbols, symbol.name) &&
+             !matches(row.except, symbol.name);
+    });
+    if (marker != nullptr) hits.push_back({marker, table.toolchain, symbol.name});
+  }
+}
+
+}  // namespace linkmend

@@ -1,0 +1,26 @@
+// The little that linkmend reads from source files. Line ends, a BOM, letter case and the encoding of
+// comments make no difference.
+#pragma once
+
+#include <string_view>
+
+#include "analyzers/text.h"
+#include "profiles/profile.h"
+
+namespace linkmend {
+
+// Null for a file that a driver hands to the linker.
+const SourceKind* source_kind(std::string_view path);
+
+// The first line of each model's compute directives, or 0. Directives under a preprocessor condition do not
+// count, unless that condition is the model's own macro: they may be another build's variant.
+struct Directives {
+  int acc_line = 0;
+  int omp_target_line = 0;
+};
+Directives find_directives(std::string_view text, const SourceKind& kind);
+
+// The modules named in a Fortran source's USE statements, in lower case.
+Words used_modules(std::string_view text);
+
+}  // namespace linkmend

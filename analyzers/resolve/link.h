@@ -1,0 +1,49 @@
+// The host side of a link: which objects go in, and which file defines each symbol.
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "analyzers/resolve/link_inputs.h"
+#include "analyzers/resolve/name_table.h"
+
+namespace linkmend {
+
+class Link {
+ public:
+  struct Resolution {
+    const File* definer = nullptr;
+    const File* user = nullptr;  // the first file with a strong reference
+    Binding binding = Binding::Undefined;
+  };
+
+  // Empty for a command that does not link.
+  Link(const Command& command, FileCache& files, const Host& host);
+
+  const std::vector<LinkInput>& inputs() const { return inputs_; }
+  // Objects on the line and the archive members that the linker pulls in, in its order.
+  const FileList& objects() const { return objects_; }
+  const FileList& libraries() const { return libraries_; }
+  FileList archives() const;
+  // False if some input is a source, was not found or cannot be read.
+  bool complete() const { return complete_; }
+  // Whether a library of one of these names (what follows -l) is on the line, found or not.
+  bool names_library(Patterns stems) const;
+  const LinkInput* input_of(const File& file) const;
+
+  // The libraries that the driver adds by itself are not counted.
+  const File* definer(std::string_view symbol) const;
+  // Built on first use: a link without archives seldom needs it.
+  const NameTable<Resolution>& symbols() const;
+
+ private:
+  std::vector<LinkInput> inputs_;
+  Words roots_;
+  FileList objects_;
+  FileList libraries_;
+  bool complete_ = true;
+  mutable std::unique_ptr<NameTable<Resolution>> symbols_;
+};
+
+}  // namespace linkmend

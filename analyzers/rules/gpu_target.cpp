@@ -1,0 +1,126 @@
+// Compares the GPUs that the objects hold code for with those that the link and LINKMEND_GPU name.
+#include "analyzers/rules/missing_gpu_target.h"
+#include "analyzers/rules/rules.h"
+#include "analyzers/rules/wording.h"
+
+namespace linkmend {
+namespace {
+
+std::string target_option(const Toolchain& toolchain, const Targets& gpus) {
+  return toolchain.family == Family::Nvhpc ? "-gpu=" + cc_list(gpus) : "nvcc -arch=sm_" + gpus.front().suffix();
+}
+
+Targets unserved(const Targets& code, const Targets& gpus) {
+  Targets missed = gpus;
+  std::erase_if(missed, [&](Target gpu) { return serves(code, gpu); });
+  return missed;
+}
+
+Findings objects_without(const Situation& situation, const Targets& gpus, std::string_view who_wants) {
+  FileList lacking;
+  Targets missed;
+  for (const File* object : situation.link.objects()) {
+    const Targets held =
+        object->archive() == nullptr || object->has_relocatable_fatbins() ? object->targets() : Targets();
+    if (held.empty() || unserved(held, gpus).empty()) continue;
+    if (object->has_relocatable_fatbins() && !brings_device_code(*object)) continue;
+    lacking.push_back(object);
+    for (const Target gpu : unserved(held, gpus)) add_once(missed, gpu);
+  }
+  if (lacking.empty()) return {};
+  return {{.severity = Severity::Warning,
+           .message = concat(subject(lacking, "has", "have"), " no GPU code for ", cc_list(missed), ", which ",
+                             who_wants),
+           .notes = {concat(lacking.front()->name(), " was compiled for ", cc_list(lacking.front()->targets()),
+                            "; its kernels will not run on ", cc_list(missed)),
+                     concat("recompile ", summarize(sources_of(lacking, situation)), " with ",
+                            target_option(situation.command.toolchain(), gpus))},
+           .files = names_of(lacking)}};
+}
+
+Findings objects_disagree(const Situation& situation) {
+  const OffloadFlags& flags = situation.command.offload();
+  if (!situation.command.compiler().is(Family::Nvhpc) || !flags.for_gpu() || flags.provides(need::targets))
+    return {};
+  const FileList objects = objects_with_fatbins(situation);
+  if (objects.empty() || !common_targets(objects).empty()) return {};
+  const Targets first = objects.front()->targets();
+  FileList others = objects;
+  std::erase_if(others, [&](const File* object) { return object->targets() == first; });
+  if (others.empty()) return {};
+  return {{.severity = Severity::Warning,
+           .message = concat("the objects of ", situation.output_name(),
+                             " were compiled for different GPUs, and the link names none"),
+           .notes = {concat(objects.front()->name(), " is for ", cc_list(first), ", ", others.front()->name(),
+                            " for ", cc_list(others.front()->targets())),
+                     concat("recompile ", summarize(sources_of(others, situation)),
+                            " with -gpu=", cc_list(first), ", and link with that too")},
+           .files = names_of(others)}};
+}
+
+// The driver can still link a program's relocatable PTX at run time, if every module has some that fits.
+Targets runs_on(const File& output, const Targets& gpus) {
+  const auto& modules = output.relocatable_fatbins();
+  Targets served = gpus;
+  const Targets linked = output.targets();
+  std::erase_if(served, [&](Target gpu) {
+    const bool from_modules = !modules.empty() && all_of(modules, [&](const Fatbin& module) {
+      return any_of(module.targets(),
+                    [&](Target target) { return target.form == Target::Form::Ptx && target.serves(gpu); });
+    });
+    return !serves(linked, gpu) && !from_modules;
+  });
+  return served;
+}
+
+}  // namespace
+
+Findings rule::gpu_target(const Situation& situation) {
+  if (!situation.links()) return {};
+  const Targets linked = situation.command.offload().targets();
+  const Targets& gpus = situation.world.policy.gpus;
+  Findings findings =
+      linked.empty() ? objects_disagree(situation) : objects_without(situation, linked, "the link names");
+  if (findings.empty() && !gpus.empty()) findings = objects_without(situation, gpus, "LINKMEND_GPU names");
+  Targets with_ptx = linked;
+  for (const Target target : linked) with_ptx.push_back({Target::Form::Ptx, target.number});
+  if (const Targets missed = unserved(with_ptx, gpus); findings.empty() && !linked.empty() && !missed.empty()) {
+    findings.push_back({.severity = Severity::Warning,
+                        .message = concat(situation.output_name(), " is linked for ", cc_list(linked),
+                                          ", but LINKMEND_GPU names ", cc_list(missed)),
+                        .notes = {"compile and link with -gpu=" + cc_list(gpus)}});
+  }
+  return findings;
+}
+
+Findings rule::audit_gpu_target(const Audit& audit) {
+  if (audit.link != nullptr) {
+    if (Findings findings = gpu_target(*audit.link); !findings.empty()) return findings;
+  }
+  const Targets& gpus = audit.world.policy.gpus;
+  if (gpus.empty()) return {};
+  Findings findings;
+  for (std::size_t index = 0; index < audit.process.loaded().size(); ++index) {
+    const auto& [file, path, loader, needs] = audit.process.loaded()[index];
+    // Vendors' libraries hold hundreds of megabytes of code, for every GPU.
+    if ((index > 0 && !file->has_device_code()) || file->targets().empty()) continue;
+    const Targets served = runs_on(*file, gpus);
+    Targets missed = gpus;
+    std::erase_if(missed, [&](Target gpu) { return contains(served, gpu); });
+    if (missed.empty()) continue;
+    findings.push_back(
+        {.severity = audit.link == nullptr && served.empty() ? Severity::Error : Severity::Warning,
+         .message = concat(audit.process.chain(index), " has no GPU code that runs on ", cc_list(missed)),
+         .notes = {"it holds code for " + cc_list(file->targets()),
+                   file->has_device_code(DeviceLinker::Gcc)
+                       ? concat("link it with -foffload-options=nvptx-none=-misa= set to sm_",
+                                missed.front().suffix(), " or lower")
+                       : concat("compile and link it with -gpu=", cc_list(gpus), " (for nvcc: -arch=sm_",
+                                missed.front().suffix(), ")")},
+         .files = {path},
+         .chains = {audit.process.chain(index)}});
+  }
+  return findings;
+}
+
+}  // namespace linkmend

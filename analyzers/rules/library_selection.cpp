@@ -1,0 +1,116 @@
+#include "analyzers/rules/library_selection.h"
+
+#include "analyzers/resolve/device_link.h"
+#include "analyzers/resolve/fortran_names.h"
+
+namespace linkmend {
+
+std::vector<Cause> LibrarySelection::providers(const FileList& more_objects) {
+  std::vector<Cause> causes;
+  for (const DeviceLinker linker : {DeviceLinker::Nvlink, DeviceLinker::Gcc}) {
+    // GCC may yet optimise a reference away, so its link gets to fail first.
+    if (linker == DeviceLinker::Gcc && !situation_.history.failed()) continue;
+    FileList objects = device_link_inputs(situation_.command, situation_.link, linker);
+    for (const File* object : more_objects) {
+      if (object->has_device_code(linker)) objects.push_back(object);
+    }
+    if (linker == DeviceLinker::Gcc && !objects.empty() &&
+        !can_offload(situation_.command.compiler(), situation_.world.host))
+      continue;
+    for (const auto& [symbol, user] : resolve_device_symbols(objects, linker).unresolved) {
+      const std::size_t index = is_device_runtime(symbol->name) ? Process::none : definer(symbol->name, linker);
+      if (index == Process::none || any_of(causes, [&](const Cause& cause) { return cause.library == index; }))
+        continue;
+      causes.push_back(
+          {index,
+           concat("GPU code in ", user->name(), " uses ", describe_symbol(symbol->name, loaded_[index].file),
+                  ", which is in ", name(index)),
+           user});
+    }
+  }
+  return causes;
+}
+
+std::vector<Cause> LibrarySelection::unfinished() const {
+  std::vector<Cause> causes;
+  for (std::size_t index = 0; index < loaded_.size(); ++index) {
+    const File& file = *loaded_[index].file;
+    if ((file.uses(need::placeholder) != nullptr || awaits_device_link(file, situation_.link)) &&
+        is_loaded(index)) {
+      causes.push_back({index, concat("the GPU code of ", name(index), " has not been linked yet")});
+    }
+  }
+  return causes;
+}
+
+void LibrarySelection::take(std::size_t index) {
+  if (!taken_.insert(index).second) return;
+  for (std::size_t other = 0; other < loaded_.size(); ++other) {
+    if (contains(loaded_[other].needs, index) && is_loaded(other)) take(other);
+  }
+}
+
+void LibrarySelection::close() {
+  for (std::size_t before = 0; before != taken_.size();) {
+    before = taken_.size();
+    FileList objects;
+    for (const TakenLibrary& library : taken()) append(objects, library.members.objects);
+    for (const Cause& cause : providers(objects)) take(cause.library);
+  }
+}
+
+std::vector<TakenLibrary> LibrarySelection::taken() {
+  std::vector<TakenLibrary> libraries;
+  for (const std::size_t index : taken_) libraries.push_back({index, members(index)});
+  return libraries;
+}
+
+const LibraryMembers& LibrarySelection::members(std::size_t index) {
+  const auto [known, is_new] = members_.try_emplace(index);
+  if (is_new)
+    known->second = find_library_members(*loaded_[index].file, loaded_[index].path, situation_.world.files,
+                                         situation_.world.host);
+  return known->second;
+}
+
+std::size_t LibrarySelection::definer(std::string_view symbol, DeviceLinker linker) {
+  for (std::size_t index = 0; index < loaded_.size(); ++index) {
+    // A library that was linked without its GPU code shows it only in its members.
+    const File& file = *loaded_[index].file;
+    const bool imageless = !file.has_device_code(linker) && file.defines(symbol);
+    const FileList holders = imageless ? members(index).objects : FileList{&file};
+    if (any_of(holders, [&](const File* one) { return device_definition(*one, linker, symbol) != nullptr; }))
+      return index;
+  }
+  return Process::none;
+}
+
+bool LibrarySelection::is_loaded(std::size_t index) const {
+  if (reachable_.empty()) {
+    reachable_.resize(loaded_.size());
+    for (const LinkInput& input : situation_.link.inputs()) {
+      const auto root =
+          std::find_if(loaded_.begin(), loaded_.end(), [&](const auto& one) { return one.file == input.file; });
+      if (root != loaded_.end() && is_kept(input)) reach(static_cast<std::size_t>(root - loaded_.begin()));
+    }
+  }
+  return reachable_[index];
+}
+
+bool LibrarySelection::is_kept(const LinkInput& input) const {
+  const bool used = any_of(input.file->symbols(), [&](const Symbol& symbol) {
+    const auto* entry = symbol.defined() ? situation_.link.symbols().find(symbol.name) : nullptr;
+    return entry != nullptr && entry->user != nullptr && entry->definer == input.file;
+  });
+  if (used || situation_.command.has(Role::Source) || situation_.command.has(Role::Sanitize)) return true;
+  return !(input.as_needed ? *input.as_needed
+                           : links_as_needed(situation_.command.compiler(), situation_.world.host));
+}
+
+void LibrarySelection::reach(std::size_t index) const {
+  if (reachable_[index]) return;
+  reachable_[index] = true;
+  for (const std::size_t needed : loaded_[index].needs) reach(needed);
+}
+
+}  // namespace linkmend

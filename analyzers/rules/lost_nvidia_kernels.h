@@ -1,0 +1,10 @@
+#pragma once
+
+#include "analyzers/situation.h"
+
+namespace linkmend {
+
+// Kernels in against kernels out: the relocatable fatbins of one loaded file against its linked images.
+Findings lost_nvidia_kernels(const Audit& audit, std::size_t index);
+
+}  // namespace linkmend

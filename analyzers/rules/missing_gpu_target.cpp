@@ -1,0 +1,62 @@
+// NVHPC's device link takes its own default, not the objects' targets, and drops what does not fit it.
+#include "analyzers/rules/missing_gpu_target.h"
+
+#include "analyzers/resolve/device_link.h"
+#include "analyzers/resolve/needs.h"
+#include "analyzers/rules/rules.h"
+#include "analyzers/rules/wording.h"
+
+namespace linkmend {
+
+bool brings_device_code(const File& object) {
+  return object.has_relocatable_fatbins() && !is_device_runtime_archive(object) &&
+         any_of(object.device_symbols(DeviceLinker::Nvlink),
+                [](const DeviceSymbol& symbol) { return symbol.defined(); });
+}
+
+FileList objects_with_fatbins(const Situation& situation) {
+  FileList objects = situation.link.objects();
+  std::erase_if(objects, [](const File* object) { return !brings_device_code(*object); });
+  return objects;
+}
+
+Targets common_targets(const FileList& objects) {
+  Targets common = objects.empty() ? Targets() : objects.front()->targets();
+  for (const File* object : objects) {
+    const Targets held = object->targets();
+    std::erase_if(common,
+                  [&](Target target) { return target.form != Target::Form::Cubin || !contains(held, target); });
+  }
+  return common;
+}
+
+std::string target_flag(const Situation& situation, const OffloadFlags& flags, bool with_offload_flag) {
+  const Command& command = situation.command;
+  if (!command.compiler().is(Family::Nvhpc) || !flags.for_gpu() || flags.provides(need::targets)) return {};
+  const FileList objects = objects_with_fatbins(situation);
+  const Targets common = common_targets(objects);
+  bool asked = false;
+  for (const File* object : objects) {
+    const Record* record = situation.record_of(*object);
+    asked |= record != nullptr
+                 ? OffloadFlags(command.toolchain(), record->offload_flags).provides(need::targets)
+                 : with_offload_flag && std::ssize(common) < profiles().device.default_target_count;
+  }
+  return asked && !common.empty() ? spell(need::targets, command, flags, situation.world.host, cc_list(common))
+                                  : "";
+}
+
+Findings rule::missing_gpu_target(const Situation& situation) {
+  const std::string flag = situation.links() ? target_flag(situation, situation.command.offload(), false) : "";
+  if (flag.empty()) return {};
+  const FileList objects = objects_with_fatbins(situation);
+  Finding finding =
+      flags_added(situation, {flag},
+                  {concat(subject(objects, "was", "were"),
+                          " compiled for these GPUs, but the link named none and would take its own default")},
+                  objects);
+  finding.edit.link_only = true;
+  return {finding};
+}
+
+}  // namespace linkmend

@@ -1,0 +1,37 @@
+#include "analyzers/rules/rules.h"
+
+namespace linkmend {
+
+Findings rule::audit_missing_library(const Audit& audit) {
+  // A library's needs may be met by the program's run path, and libtool starts its programs with a script.
+  if (audit.link != nullptr && (audit.link->command.makes_library() ||
+                                base_name(directory_name(audit.link->command.output())) == ".libs"))
+    return {};
+  std::vector<Process::Missing> missing = audit.process.missing();
+  std::erase_if(missing, [](const Process::Missing& one) {
+    return matches(profiles().device.driver_libraries, one.name);
+  });
+  if (missing.empty()) return {};
+
+  Finding finding{.severity = Severity::Warning};
+  for (const Process::Missing& one : missing) {
+    finding.files.push_back(one.name);
+    finding.chains.push_back(concat(audit.process.chain(one.loader), " -> ", one.name));
+  }
+  const Process::Missing& first = missing.front();
+  finding.message =
+      concat("the loader will not find ", summarize(finding.files), " when ", audit.name(), " is loaded");
+  finding.notes = {"it is needed by way of " + finding.chains.front()};
+  if (first.found_at.empty()) {
+    finding.notes.emplace_back("load the module that provides it, or add its directory to LD_LIBRARY_PATH");
+    return {finding};
+  }
+  const std::string directory = real_path(std::string(directory_name(first.found_at)));
+  finding.notes.push_back(concat("link ", base_name(audit.process.loaded()[first.loader].path), " with ",
+                                 shell_line(for_linker("-rpath=" + directory)),
+                                 ", or add that directory to LD_LIBRARY_PATH"));
+  if (first.loader == 0) finding.fix.add = for_linker("-rpath=" + directory);
+  return {finding};
+}
+
+}  // namespace linkmend

@@ -1,0 +1,107 @@
+// Each driver links the runtime of its own language only.
+#include "analyzers/resolve/needs.h"
+#include "analyzers/rules/rules.h"
+#include "analyzers/rules/wording.h"
+
+namespace linkmend {
+namespace {
+
+bool driver_brings(const Command& command, const Runtime& runtime) {
+  const bool own = runtime.language == command.compiler().language &&
+                   (runtime.family == Family::Unknown || runtime.family == command.toolchain().family);
+  return own || command.offload().provides(runtime.need) ||
+         (runtime.need == need::cudart && command.compiler().is(Family::Nvhpc));
+}
+
+// Whether the library that defines the symbol stood too early on the line to be taken.
+bool comes_too_early(const Situation& situation, const File& definer, const File& user) {
+  const auto& inputs = situation.link.inputs();
+  const auto last = std::find_if(inputs.rbegin(), inputs.rend(),
+                                 [&](const LinkInput& input) { return input.file == &definer; });
+  if (!definer.is_linked() || last == inputs.rend() || last->token > situation.link.input_of(user)->token)
+    return false;
+  return last->as_needed ? *last->as_needed
+                         : links_as_needed(situation.command.compiler(), situation.world.host);
+}
+
+FileList unserved_users(const Situation& situation, const Runtime& runtime) {
+  const Words named = situation.said(&Messages::undefined_host_symbol);
+  FileList users;
+  for (const File* object : situation.link.objects()) {
+    if (any_of(object->markers(), [&](const MarkerHit& hit) {
+          if (hit.toolchain != nullptr || hit.marker->need != runtime.need) return false;
+          const File* definer = situation.link.definer(hit.symbol);
+          if (definer == nullptr) return true;
+          // An earlier user would have kept the library, so this is only a suspicion until the link fails.
+          return situation.history.failed() && situation.link.symbols().find(hit.symbol)->user == object &&
+                 comes_too_early(situation, *definer, *object) &&
+                 (situation.history.failure_assumed || !named.empty());
+        })) {
+      users.push_back(object);
+    }
+  }
+  return users;
+}
+
+Words flags_for(const Situation& situation, const Runtime& runtime) {
+  const Command& command = situation.command;
+  const Host& host = situation.world.host;
+  if (command.compiler().is(Family::Nvhpc)) {
+    return split(
+        runtime.nvhpc_flag.empty() ? spell(runtime.need, command, command.offload(), host) : runtime.nvhpc_flag,
+        " ");
+  }
+  if (runtime.need != need::cudart) return split(runtime.gnu_flag, " ");
+  const std::string nvcc = find_nvcc(host);
+  const std::string toolkit(directory_name(directory_name(real_path(nvcc))));
+  for (const std::string& directory : {toolkit + "/lib64", toolkit + "/lib"}) {
+    if (nvcc.empty() || !FileStamp::of(directory + "/libcudart.so")) continue;
+    Words flags{"-L" + directory, std::string(runtime.gnu_flag)};
+    append(flags, for_linker("-rpath=" + directory));
+    return flags;
+  }
+  return {std::string(runtime.gnu_flag)};
+}
+
+}  // namespace
+
+Findings rule::missing_runtime(const Situation& situation) {
+  const Command& command = situation.command;
+  // A library may leave a runtime to the program, unless its link fails on that.
+  const bool failed_on_symbols = !situation.said(&Messages::undefined_host_symbol).empty();
+  const bool predicted =
+      situation.must_resolve() || (situation.history.failure_assumed && !command.makes_library());
+  const bool after_other_failure = situation.history.failures > 0 && !command.makes_library();
+  if (!situation.links() || command.has(Role::NoDefaultLibraries) ||
+      !(failed_on_symbols || predicted || after_other_failure))
+    return {};
+
+  Findings findings;
+  for (const Runtime& runtime : profiles().runtimes.hosts) {
+    if (driver_brings(command, runtime)) continue;
+    const FileList users = unserved_users(situation, runtime);
+    if (users.empty()) continue;
+    const std::string evidence = concat(subject(users, "needs", "need"), " the ", runtime.title, " runtime");
+    const LinkInput* named = find_first(situation.link.inputs(), [&](const LinkInput& input) {
+      return input.file != nullptr && input.file->kind() != FileKind::Object &&
+             matches(runtime.libraries, library_stem(input.path));
+    });
+    if (named != nullptr && named->token < situation.link.input_of(*users.back())->token) {
+      const Words words = command.tokens()[named->token].words;
+      findings.push_back(flags_added(
+          situation, words,
+          {concat(evidence, ", but ", join(words), " stands ahead of that on the line, too early to count")},
+          users));
+      findings.back().notes.back() =
+          concat("to make it permanent, move ", join(words), " to the end of this target's link line");
+    } else if (const Words flags = flags_for(situation, runtime);
+               !flags.empty() && !situation.link.names_library(runtime.libraries)) {
+      findings.push_back(flags_added(
+          situation, flags,
+          {concat(evidence, ", which ", typed_name(command.compiler()), " does not link by itself")}, users));
+    }
+  }
+  return findings;
+}
+
+}  // namespace linkmend

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "analyzers/situation.h"
+
+namespace linkmend {
+
+struct NearMatch {
+  std::string symbol;
+  const File* file = nullptr;
+};
+
+// A definition in the link that was probably meant for this undefined symbol; `file` is null if there is none.
+NearMatch find_near_match(const Situation& situation, std::string_view symbol);
+
+}  // namespace linkmend

@@ -1,0 +1,148 @@
+// No device linker looks inside a shared library, so device code that uses a library's device code must be
+// linked with that library's objects. The danger is in doing it by halves: if the process still loads the
+// library, by any route, there are two copies of its device data, and the program hangs or computes zeros.
+// Hence the library that defines the symbol and every library that would load it again go in together.
+#include "analyzers/rules/library_selection.h"
+#include "analyzers/rules/placeholder.h"
+#include "analyzers/rules/rules.h"
+#include "analyzers/rules/static_linking.h"
+#include "analyzers/rules/wording.h"
+
+namespace linkmend {
+namespace {
+
+Finding about(const Situation& situation, const std::vector<Cause>& causes) {
+  const Cause& first = causes.front();
+  Finding finding{
+      .notes = {first.evidence + (first.user != nullptr ? "; no GPU link looks inside a shared library" : "")}};
+  if (first.user != nullptr) finding.files.push_back(first.user->name());
+  for (const Cause& cause : causes) {
+    add_once(finding.files, situation.libraries().loaded()[cause.library].path);
+    add_once(finding.fix.static_libraries, base_name(situation.libraries().loaded()[cause.library].path));
+    add_once(finding.chains,
+             concat(situation.output_name(), " -> ", situation.libraries().chain(cause.library)));
+  }
+  return finding;
+}
+
+Finding refusal(Finding finding, const Situation& situation, const std::string& obstacle) {
+  finding.severity = Severity::Error;
+  finding.message = concat(situation.output_name(),
+                           " needs the GPU code of a shared library, and linkmend cannot link it in");
+  finding.notes.push_back(obstacle);
+  finding.notes.push_back(
+      concat("build ", join(finding.fix.static_libraries, ", "),
+             " static (.a), or rebuild from objects through linkmend and keep those objects"));
+  return finding;
+}
+
+Finding as_placeholder(const Situation& situation, const std::vector<Cause>& causes) {
+  Finding finding = about(situation, causes);
+  add_once(finding.fix.static_libraries, situation.output_name());
+  if (any_of(situation.link.objects(),
+             [&](const File* object) { return object->path().starts_with(situation.world.scratch); })) {
+    return refusal(
+        finding, situation,
+        "its sources are compiled and linked in one call, which keeps no objects for the program's link");
+  }
+  Words providers;
+  for (const Cause& cause : causes) providers.push_back(situation.libraries().loaded()[cause.library].path);
+  finding.severity = Severity::Mended;
+  finding.message = concat("linked ", situation.output_name(), " as a placeholder, which cannot be loaded");
+  finding.notes.push_back(
+      "a program that is linked through linkmend takes it in statically; any other use fails and says so");
+  finding.notes.push_back(
+      concat("if it is a plugin, with the only GPU code in its process, set LINKMEND_PLUGINS=",
+             shell_quote(situation.output_name())));
+  finding.notes.push_back(
+      concat("to make it permanent, build ", join(finding.fix.static_libraries, ", "), " as static libraries"));
+  finding.edit = placeholder_edit(situation, providers);
+  return finding;
+}
+
+Finding taken_in(const Situation& situation, LibrarySelection& selection, const std::vector<Cause>& causes) {
+  Finding finding = about(situation, causes);
+  for (const Cause& cause : causes) selection.take(cause.library);
+  selection.close();
+  const std::vector<TakenLibrary> libraries = selection.taken();
+  Words& names = finding.fix.static_libraries;
+  for (const TakenLibrary& library : libraries) {
+    const Process::Loaded& loaded = situation.libraries().loaded()[library.index];
+    add_once(names, selection.name(library.index));
+    add_once(finding.files, loaded.path);
+    for (const TakenLibrary& other : libraries) {
+      if (!contains(loaded.needs, other.index)) continue;
+      add_once(finding.chains,
+               concat(situation.output_name(), " -> ", situation.libraries().chain(library.index), " -> ",
+                      selection.name(other.index)));
+    }
+  }
+  for (const TakenLibrary& library : libraries) {
+    const LinkInput* input = situation.link.input_of(*situation.libraries().loaded()[library.index].file);
+    const bool fixed =
+        input != nullptr && (input->from_script || !situation.command.tokens()[input->token].editable());
+    const std::string obstacle =
+        fixed ? "a linker script or an MPI wrapper puts it on the line" : library.members.obstacle;
+    if (!obstacle.empty())
+      return refusal(finding, situation,
+                     concat("the objects of ", selection.name(library.index), " cannot be had: ", obstacle));
+  }
+  StaticLink link = link_statically(situation, libraries);
+  if (!link.obstacle.empty()) return refusal(finding, situation, link.obstacle);
+
+  const std::string_view them = names.size() == 1 ? "it" : "them";
+  finding.severity = Severity::Mended;
+  finding.message = concat("linked ", summarize(names), " statically into ", situation.output_name());
+  finding.notes.push_back(
+      concat(situation.output_name(), " no longer loads ", them, ": link it again after a change to ", them));
+  if (const auto* dlopen = situation.link.symbols().find("dlopen");
+      dlopen != nullptr && dlopen->user != nullptr) {
+    finding.notes.push_back(concat("a plugin that it opens must not load ", them,
+                                   " either, or there will be two copies of the GPU data"));
+  }
+  finding.notes.push_back(concat("to make it permanent, build ", them, " static (.a)"));
+  finding.edit = std::move(link.edit);
+  return finding;
+}
+
+}  // namespace
+
+Findings rule::shared_device_code(const Situation& situation) {
+  if (!situation.links() || situation.link.libraries().empty()) return {};
+  const auto may_provide = [](const Process::Loaded& loaded) {
+    return loaded.file->has_relocatable_fatbins() || loaded.file->uses(need::placeholder) != nullptr;
+  };
+  if (!situation.history.failed() && !any_of(situation.libraries().loaded(), may_provide)) return {};
+
+  LibrarySelection selection(situation);
+  std::vector<Cause> causes = selection.providers({});
+  if (situation.is_intermediate()) {
+    // nvcc's objects may go into a library with no device link; the program's link covers them.
+    if (!situation.command.compiler().is(Family::Nvhpc)) {
+      std::erase_if(causes, [](const Cause& cause) { return !cause.user->gcc_offload().has_bytecode; });
+    }
+    return causes.empty() ? Findings() : Findings{as_placeholder(situation, causes)};
+  }
+  append(causes, selection.unfinished());
+  return causes.empty() ? Findings() : Findings{taken_in(situation, selection, causes)};
+}
+
+Findings rule::audit_placeholders(const Audit& audit) {
+  if (audit.link != nullptr && audit.link->is_intermediate()) return {};
+  const auto& loaded = audit.process.loaded();
+  for (std::size_t index = 0; index < loaded.size(); ++index) {
+    if (loaded[index].file->uses(need::placeholder) == nullptr) continue;
+    return {
+        {.severity = Severity::Error,
+         .message =
+             concat(base_name(loaded[index].path), " is a placeholder whose GPU code was never linked, so ",
+                    audit.name(), " cannot be loaded"),
+         .notes = {"it uses GPU code of another shared library: " + audit.process.chain(index),
+                   "link the program through linkmend, or name a plugin in LINKMEND_PLUGINS when you link it"},
+         .files = {loaded[index].path},
+         .chains = {audit.process.chain(index)}}};
+  }
+  return {};
+}
+
+}  // namespace linkmend

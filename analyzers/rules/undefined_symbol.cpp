@@ -1,0 +1,52 @@
+// Symbols that nothing in the process defines. After a link the linker has already looked; `check` sees
+// the libraries that are installed now.
+#include "analyzers/resolve/fortran_names.h"
+#include "analyzers/rules/rules.h"
+
+namespace linkmend {
+
+Findings rule::audit_undefined_symbol(const Audit& audit) {
+  if (audit.link != nullptr || !audit.process.missing().empty()) return {};
+  const auto& loaded = audit.process.loaded();
+  struct Reference {
+    std::size_t user = Process::none;
+    bool defined = false;
+  };
+  NameTable<Reference> references;
+  // A library may count on its program for anything but a runtime, as a Python extension does.
+  const bool library = audit.output.kind() == FileKind::Shared;
+  for (std::size_t index = loaded.size(); index-- > 0;) {
+    const File& file = *loaded[index].file;
+    for (const MarkerHit& hit : file.markers()) {
+      if (library && !hit.marker->defined && !hit.marker->need.empty() && !hit.symbol.starts_with("_Z"))
+        references[hit.symbol].user = index;
+    }
+    for (const Symbol& symbol : file.symbols()) {
+      if (!library && symbol.binding == Binding::Undefined && !symbol.name.empty())
+        references[symbol.name].user = index;
+    }
+  }
+  for (const Process::Loaded& one : loaded) {
+    for (const Symbol& symbol : one.file->symbols()) {
+      if (symbol.defined() && references.find(symbol.name) != nullptr) references[symbol.name].defined = true;
+    }
+  }
+
+  Words names;
+  std::size_t user = 0;
+  for (const auto& [name, reference] : references) {
+    if (reference.defined) continue;
+    if (names.empty()) user = reference.user;
+    names.push_back(describe_symbol(name));
+  }
+  if (names.empty()) return {};
+  return {
+      {.severity = Severity::Warning,
+       .message = concat("nothing that ", audit.name(), " loads defines ", summarize(names)),
+       .notes = {"it is used by " + audit.process.chain(user),
+                 "link that file again through linkmend, or load the library versions that it was linked with"},
+       .files = {loaded[user].path},
+       .chains = {audit.process.chain(user)}}};
+}
+
+}  // namespace linkmend

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "analyzers/situation.h"
+
+namespace linkmend {
+
+// "nvfortran" for NVHPC's Fortran.
+std::string_view driver_name(const Toolchain& toolchain, Language language);
+
+// Advice that names an installed MPI for this family's compiler, if there is one. `compiler` may be empty.
+std::string fitting_mpi(const Situation& situation, Family family, const std::string& compiler);
+
+// Advice on how to build with this family's compiler in place of the command's.
+std::string how_to_switch(const Situation& situation, Family family, const std::string& compiler);
+
+}  // namespace linkmend

@@ -1,0 +1,74 @@
+// All that a rule may look at.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "analyzers/command.h"
+#include "analyzers/policy.h"
+#include "analyzers/record.h"
+#include "analyzers/resolve/link.h"
+#include "analyzers/resolve/process.h"
+
+namespace linkmend {
+
+// What earlier attempts at this command came to.
+struct History {
+  int failures = 0;
+  std::string output;  // of all of them, as plain text
+  std::string last_output;
+  // `explain` runs nothing, so it asks what would be done if the compiler failed.
+  bool failure_assumed = false;
+
+  bool failed() const { return failures > 0 || failure_assumed; }
+};
+
+// What stays the same from one attempt to the next.
+struct World {
+  FileCache& files;
+  const Host& host;
+  const Policy& policy;
+  std::string scratch;  // a directory for a plan's steps; it need not exist yet
+};
+
+class Situation {
+ public:
+  Situation(Command line, const World& surroundings, const History& attempts);
+
+  // What the libraries on the line will load.
+  const Process& libraries() const;
+  // Where the link looks for libraries, and for the libraries that those need.
+  Words link_directories() const;
+
+  // The record of an object's compile, or null.
+  const Record* record_of(const File& object) const;
+  // What the patterns capture in the output of earlier attempts.
+  Words said(Texts Messages::*patterns) const;
+  // Whether an undefined symbol must fail this link: it makes a program, of inputs that are all known, and
+  // removes no code.
+  bool must_resolve() const;
+  // Whether the output is a library that other device code may share a process with: not a plugin.
+  bool is_intermediate() const;
+  bool links() const { return command.action() == Action::Link; }
+  std::string output_name() const { return std::string(base_name(command.output())); }
+
+  const Command command;
+  const World& world;
+  const History& history;
+  const Link link;
+
+ private:
+  mutable std::optional<Process> libraries_;
+};
+
+// A linked file under audit, after a link or in `linkmend check`.
+struct Audit {
+  const File& output;
+  const Process& process;  // the output comes first
+  const World& world;
+  const Situation* link;  // null in `linkmend check`
+
+  std::string name() const { return std::string(base_name(process.loaded().front().path)); }
+};
+
+}  // namespace linkmend

@@ -1,0 +1,91 @@
+// Strings and paths as bytes: nothing here depends on a locale or an encoding.
+#pragma once
+
+#include <algorithm>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace linkmend {
+
+using Words = std::vector<std::string>;
+
+std::string concat_pieces(std::initializer_list<std::string_view> pieces);
+
+template <class... Pieces>
+std::string concat(const Pieces&... pieces) {
+  return concat_pieces({std::string_view(pieces)...});
+}
+
+template <class Range, class Item>
+bool contains(const Range& range, const Item& item) {
+  return std::find(range.begin(), range.end(), item) != range.end();
+}
+
+template <class Range, class Predicate>
+bool any_of(const Range& range, Predicate predicate) {
+  return std::any_of(range.begin(), range.end(), predicate);
+}
+
+template <class Range, class Predicate>
+bool all_of(const Range& range, Predicate predicate) {
+  return std::all_of(range.begin(), range.end(), predicate);
+}
+
+// The first element that satisfies `predicate`, or null.
+template <class Range, class Predicate>
+auto* find_first(const Range& range, Predicate predicate) {
+  const auto found = std::find_if(range.begin(), range.end(), predicate);
+  return found == range.end() ? nullptr : &*found;
+}
+
+template <class Container, class Item>
+void add_once(Container& container, const Item& item) {
+  if (!contains(container, item)) container.emplace_back(item);
+}
+
+template <class Container, class Range>
+void append(Container& container, const Range& more) {
+  container.insert(container.end(), more.begin(), more.end());
+}
+
+bool mentions(std::string_view text, std::string_view piece);
+std::string_view trim(std::string_view text);
+std::string lowercase(std::string_view text);
+std::string_view before(std::string_view text, std::string_view separator);  // all of it if absent
+std::string_view after(std::string_view text, std::string_view separator);   // empty if absent
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+// The non-empty pieces between any of the `separators`.
+Words split(std::string_view text, std::string_view separators);
+std::string join(const Words& words, std::string_view separator = " ");
+
+// "a", "a and b", "a and 3 more".
+std::string summarize(const Words& names);
+
+// "1 kernel", "2 kernels".
+std::string counted(std::size_t count, std::string_view noun);
+
+// The number that `text` starts with, or 0.
+int leading_number(std::string_view text);
+
+std::string_view base_name(std::string_view path);
+std::string_view directory_name(std::string_view path);
+std::string_view suffix_of(std::string_view path);  // without the dot
+std::string absolute_path(std::string_view directory, std::string_view path);
+std::string real_path(const std::string& path);  // `path` itself if it does not exist
+
+// "cudart" for /opt/lib/libcudart.so.12.
+std::string_view library_stem(std::string_view path);
+
+bool is_shell_safe(std::string_view word);
+// Words that a shell reads back unchanged.
+std::string shell_quote(std::string_view word);
+std::string shell_line(const Words& words);
+
+// Control characters and bad UTF-8 as \xNN, so that a name cannot drive a terminal.
+std::string printable(std::string_view text);
+
+}  // namespace linkmend
