@@ -1,0 +1,39 @@
+#include "analyzers/plan.h"
+#include "driver/commands/commands.h"
+#include "driver/commands/context.h"
+#include "driver/commands/json.h"
+#include "driver/log.h"
+
+namespace linkmend {
+
+int check_command(const Request& request) {
+  Context context;
+  if (request.gpu) context.settings.policy.gpus = parse_gpus(*request.gpu, "--gpu");
+  Findings all;
+  std::string text;
+  bool unreadable = false;
+  for (const auto& path : request.operands) {
+    try {
+      const File* file = context.files.open(path);
+      if (file == nullptr) throw Unreadable(path + " is no readable regular file");
+      const Findings findings = audit(path, context.world, nullptr);
+      for (const Finding& finding : findings) text += concat("linkmend: ", format_finding(finding), "\n");
+      if (findings.empty())
+        text += concat(printable(path),
+                       file->is_linked() ? ": no findings\n" : ": not a program or shared library\n");
+      append(all, findings);
+    } catch (const Unreadable& error) {
+      say(concat("error: ", error.what()));
+      unreadable = true;
+    }
+  }
+  if (request.json) {
+    Json json;
+    json.object({}, [&] { json.findings(all); });
+    text = json.line();
+  }
+  print(text);
+  return has_severity(all, Severity::Error) ? 1 : unreadable ? bad_usage : 0;
+}
+
+}  // namespace linkmend

@@ -1,0 +1,37 @@
+// linkmend's own subcommands.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "analyzers/text.h"
+
+namespace linkmend {
+
+// False if the words call a compiler.
+bool is_subcommand(const Words& words);
+int run_subcommand(const Words& words);
+
+struct Request {
+  Words operands;
+  bool json = false;
+  bool markdown = false;
+  std::optional<std::string> gpu;
+};
+
+// Each returns the exit status. An exception's message goes to the user, with status 2.
+int inspect_command(const Request& request);
+int explain_command(const Request& request);
+int check_command(const Request& request);
+int report_command(const Request& request);
+int export_command(const Request& request);
+int doctor_command(const Request& request);
+int rules_command(const Request& request);
+int shims_command(const Request& request);
+
+inline constexpr int bad_usage = 2;
+
+// Writes to stdout.
+void print(std::string_view text);
+
+}  // namespace linkmend

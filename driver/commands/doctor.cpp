@@ -1,0 +1,188 @@
+#include "analyzers/read/directory.h"
+#include "analyzers/read/producer.h"
+#include "driver/commands/commands.h"
+#include "driver/commands/context.h"
+
+namespace linkmend {
+namespace {
+
+struct Toolkit {
+  std::string nvcc;
+  Version version;
+  Words codes;  // "sm_80"
+};
+
+class Doctor {
+ public:
+  std::string examine() {
+    const std::vector<Compiler> compilers = find_compilers();
+    const Compiler* nvidia = find_first(compilers, [](const Compiler& one) {
+      return one.is(Family::Nvhpc) && one.language == Language::Fortran;
+    });
+    const std::vector<Toolkit> toolkits = find_toolkits(nvidia);
+    section("Compilers", describe_compilers(compilers));
+    section("MPI", describe_mpis(nvidia));
+    section("CUDA toolkits", describe_toolkits(toolkits));
+    section("GPUs", describe_gpus(toolkits));
+    section("Settings", describe_settings());
+    section("Problems", problems_);
+    return text_;
+  }
+
+ private:
+  void section(std::string_view title, const Words& lines) {
+    text_ += concat(title, lines.empty() ? ": none found\n" : ":\n");
+    for (const auto& line : lines) text_ += concat("  ", printable(line), "\n");
+  }
+
+  std::vector<Compiler> find_compilers() const {
+    std::vector<Compiler> compilers;
+    for (const auto name : profiles().wrappers.shims) {
+      const std::string path = matches(profiles().wrappers.mpi_wrappers, name) ? "" : host_.find_program(name);
+      if (!path.empty()) compilers.push_back(identify_compiler({path}, {}, host_));
+    }
+    return compilers;
+  }
+
+  Words describe_compilers(const std::vector<Compiler>& compilers) {
+    Words lines;
+    for (const Compiler& compiler : compilers) {
+      const std::string_view offload = !compiler.is(Family::Gnu)      ? ""
+                                       : can_offload(compiler, host_) ? ", with an offload compiler"
+                                                                      : ", for the CPU only";
+      lines.push_back(concat(compiler.path, ": ", describe(compiler, host_), offload,
+                             compiler.toolchain == nullptr ? ", recorded but not mended" : ""));
+    }
+    if (!any_of(compilers, [](const Compiler& one) { return one.language == Language::Fortran; })) {
+      problems_.emplace_back("there is no Fortran compiler on PATH: load its module, or install gfortran");
+    }
+    return lines;
+  }
+
+  Words describe_mpis(const Compiler* nvidia) {
+    const std::vector<Compiler> wrappers = installed_mpi_wrappers(host_, nvidia != nullptr ? nvidia->path : "");
+    Words lines;
+    for (const Compiler& wrapper : wrappers) {
+      const Command sample(wrapper, {"sample.o"});
+      lines.push_back(
+          concat(wrapper.mpi_wrapper, ": ", implementation_of(sample), ", wraps ", describe(wrapper, host_)));
+      check_mpi_module(sample);
+    }
+    const Compiler* first = find_first(
+        wrappers, [&](const Compiler& one) { return one.mpi_wrapper == host_.find_program("mpif90"); });
+    if (nvidia != nullptr && first != nullptr && !first->is(Family::Nvhpc)) {
+      const Compiler* fitting = find_first(wrappers, [](const Compiler& one) { return one.is(Family::Nvhpc); });
+      problems_.push_back(
+          concat(first->mpi_wrapper, " wraps ", first->name(), ", so it does not fit ", nvidia->name(), ": ",
+                 fitting != nullptr ? "use " + fitting->mpi_wrapper : "load an MPI that was built with NVHPC"));
+    }
+    return lines;
+  }
+
+  std::string_view implementation_of(const Command& sample) {
+    const Link link(sample, context_.files, host_);
+    const Implementation* mpi = find_first(profiles().runtimes.mpi, [&](const Implementation& one) {
+      return any_of(link.libraries(),
+                    [&](const File* library) { return matches(one.sonames, library->soname()); });
+    });
+    return mpi != nullptr ? mpi->title : "an unknown MPI";
+  }
+
+  void check_mpi_module(const Command& sample) {
+    for (const auto& directory : sample.values(Role::IncludeDir)) {
+      const File* module = context_.files.open(directory + "/mpi.mod");
+      if (module == nullptr || sample.compiler().toolchain == nullptr) continue;
+      if (const Producer writer = producer_of(*module); lineage(writer.family) != sample.toolchain().family) {
+        problems_.push_back(concat(sample.compiler().mpi_wrapper, " runs ", sample.compiler().name(), ", but ",
+                                   module->path(), " was written by ", writer.title(),
+                                   ": 'use mpi' will fail"));
+      }
+      return;
+    }
+  }
+
+  std::vector<Toolkit> find_toolkits(const Compiler* nvidia) const {
+    Words homes = list_directory("/usr/local", "cuda*");
+    homes.push_back(host_.variable("NVHPC_CUDA_HOME"));
+    if (nvidia != nullptr)
+      append(homes,
+             list_directory(concat(before(real_path(nvidia->path), "/compilers/bin/"), "/cuda"), "[0-9]*"));
+    Words candidates{find_nvcc(host_)};
+    for (const auto& home : homes)
+      candidates.push_back(home.empty() ? "" : host_.find_program(home + "/bin/nvcc"));
+    std::vector<Toolkit> toolkits;
+    for (const auto& nvcc : candidates) {
+      if (nvcc.empty() ||
+          any_of(toolkits, [&](const Toolkit& one) { return real_path(one.nvcc) == real_path(nvcc); }))
+        continue;
+      toolkits.push_back({nvcc, toolkit_release(nvcc, host_), toolkit_targets(nvcc, host_)});
+    }
+    return toolkits;
+  }
+
+  static Words describe_toolkits(const std::vector<Toolkit>& toolkits) {
+    Words lines;
+    for (const Toolkit& toolkit : toolkits)
+      lines.push_back(concat(toolkit.nvcc, ": CUDA ", toolkit.version.text(), ", for ", join(toolkit.codes)));
+    return lines;
+  }
+
+  Words describe_gpus(const std::vector<Toolkit>& toolkits) {
+    const std::string tool = host_.find_program("nvidia-smi");
+    Targets gpus = context_.settings.policy.gpus;
+    Words lines;
+    for (const auto& row :
+         split(host_.ask({tool, "--query-gpu=compute_cap,name", "--format=csv,noheader"}), "\n")) {
+      const auto gpu = Target::parse(before(row, ","));
+      if (!gpu) continue;
+      add_once(gpus, *gpu);
+      lines.push_back(concat(trim(after(row, ",")), ": ", gpu->cc()));
+    }
+    if (toolkits.empty()) return lines;
+    for (const Target gpu : gpus) {
+      if (!any_of(toolkits, [&](const Toolkit& one) {
+            return contains(one.codes, "sm_" + std::to_string(gpu.number));
+          })) {
+        problems_.push_back(concat("no CUDA toolkit here compiles for ", gpu.cc(), ": load one that does"));
+      }
+    }
+    const Version driver =
+        lines.empty() ? Version() : Version::parse(trim(after(host_.ask({tool}), "CUDA Version:")));
+    if (driver.known() && driver.major < toolkits.front().version.major) {
+      problems_.push_back(concat("the GPU's driver runs CUDA ", driver.text(), " at most, but ",
+                                 toolkits.front().nvcc, " is CUDA ", toolkits.front().version.text(),
+                                 ": use an older toolkit"));
+    }
+    return lines;
+  }
+
+  Words describe_settings() {
+    const Settings& settings = context_.settings;
+    Words lines{"records: " + (settings.store.empty() ? "nowhere" : settings.store)};
+    for (const auto& file : settings.files) lines.push_back("read from " + file);
+    std::string place = settings.store;
+    while (place.size() > 1 && access(place.c_str(), F_OK) != 0) place = directory_name(place);
+    const bool exists = access((settings.store + "/v1").c_str(), F_OK) == 0;
+    if (settings.store.empty() || (exists && !context_.host.store().trouble().empty())) {
+      problems_.push_back("nothing is recorded: " + context_.host.store().trouble());
+    } else if (access((place + "/.").c_str(), W_OK) != 0) {
+      problems_.push_back(
+          concat("nothing is recorded: ", place, " is no writable directory; set LINKMEND_DIR"));
+    }
+    return lines;
+  }
+
+  Context context_;
+  const Host& host_ = context_.host;
+  std::string text_;
+  Words problems_;
+};
+
+}  // namespace
+
+int doctor_command(const Request& /*request*/) {
+  print(Doctor().examine());
+  return 0;
+}
+
+}  // namespace linkmend

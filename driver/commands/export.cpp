@@ -1,0 +1,91 @@
+#include <cstdio>
+#include <cstring>
+
+#include "driver/commands/build_history.h"
+#include "driver/commands/json.h"
+
+namespace linkmend {
+namespace {
+
+// Only the quoting that clang's reader knows, which has no $'...'.
+std::string command_text(const Words& arguments) {
+  std::string text;
+  for (const auto& word : arguments) {
+    if (!text.empty()) text += ' ';
+    if (is_shell_safe(word)) {
+      text += word;
+    } else {
+      text += concat("'", replace_all(word, "'", "'\\''"), "'");
+    }
+  }
+  return text;
+}
+
+// "arguments" is exact; "command" is the form that CMake writes and its readers expect.
+void add_call(Json& json, const Record& record, const Words& arguments) {
+  json.text("directory", record.directory);
+  json.texts("arguments", arguments);
+  json.text("command", command_text(arguments));
+  json.text("output", absolute_path(record.directory, record.output));
+}
+
+std::size_t add_compiles(Json& json, const Record& record) {
+  const bool translated = record.kind == Record::Kind::Compile && !record.ran.empty();
+  std::size_t count = 0;
+  for (const auto& source : record.sources) {
+    if (source == "-") continue;
+    ++count;
+    json.object({}, [&] {
+      add_call(json, record, translated ? record.ran : record.arguments);
+      json.text("file", absolute_path(record.directory, source));
+    });
+  }
+  return count;
+}
+
+std::size_t add_link(Json& json, const Record& record) {
+  if (record.kind != Record::Kind::Link) return 0;
+  json.object({}, [&] {
+    add_call(json, record, record.arguments);
+    Words files = record.sources;
+    append(files, record.inputs);
+    for (auto& file : files) file = absolute_path(record.directory, file);
+    json.texts("files", files);
+    if (!record.ran.empty()) json.texts("mended_arguments", record.ran);
+  });
+  return 1;
+}
+
+// An editor that watches the file never sees half of it.
+void write_database(const BuildHistory& history, std::string_view name,
+                    std::size_t (*add)(Json&, const Record&)) {
+  Json json;
+  std::size_t count = 0;
+  json.array({}, [&] {
+    for (const Record& record : history.records) count += add(json, record);
+  });
+  const std::string path = absolute_path(history.directory, name);
+  const std::string temporary = concat(path, ".", std::to_string(current_time()));
+  if (!write_file(temporary, json.line()) || std::rename(temporary.c_str(), path.c_str()) != 0) {
+    const std::string reason = std::strerror(errno);
+    std::remove(temporary.c_str());
+    throw std::runtime_error(concat("cannot write ", path, ": ", reason));
+  }
+  print(concat("wrote ", printable(path), " (", counted(count, "command"), ")\n"));
+}
+
+}  // namespace
+
+int export_command(const Request& request) {
+  const BuildHistory history(request);
+  // An empty database must not replace one that CMake wrote.
+  if (history.records.empty()) {
+    throw std::runtime_error(
+        concat("nothing was recorded under ", history.directory, "; 'linkmend report' says why that may be"));
+  }
+  write_database(history, "compile_commands.json", add_compiles);
+  write_database(history, "link_commands.json", add_link);
+  return 0;
+}
+
+}  // namespace linkmend

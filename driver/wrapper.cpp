@@ -1,0 +1,147 @@
+#include "driver/wrapper.h"
+
+#include <sys/stat.h>
+
+#include "analyzers/read/messages.h"
+#include "analyzers/rules/rejected_switch.h"
+#include "driver/environment.h"
+#include "driver/launch.h"
+#include "driver/log.h"
+#include "driver/programs.h"
+#include "driver/recorder.h"
+#include "driver/relink_trigger.h"
+#include "driver/verdict.h"
+
+namespace linkmend {
+namespace {
+
+[[noreturn]] void pass_through(Launch launch) {
+  append(launch.program, launch.arguments);
+  replace_process(launch.program);
+}
+
+// Only regular files: the output may be /dev/null.
+void remove_outputs(const Command& command) {
+  Words outputs{command.output()};
+  if (command.action() == Action::Compile) {
+    outputs = command.values(Role::Source);
+    for (auto& source : outputs) source = command.object_of(source);
+  }
+  for (const auto& path : outputs) {
+    if (FileStamp::of(path)) unlink(path.c_str());
+  }
+}
+
+// Keeps the end of long output, where the error is.
+std::string discarded_output(const Attempts& attempts, const Verdict& verdict) {
+  constexpr std::size_t most = 16 * 1024UL;
+  std::string all;
+  for (const Attempt& attempt : attempts.all()) {
+    const std::string text = &attempt == verdict.shown ? "" : attempt.run.output + attempt.run.errors;
+    all += text.substr(text.size() - std::min(most, text.size()));
+  }
+  return all;
+}
+
+std::vector<Record> records_of(const Command& command, const Verdict& verdict, const World& world) {
+  const Attempt& shown = *verdict.shown;
+  const bool made = verdict.status == 0;
+  if (command.action() == Action::Link || command.action() == Action::PartialLink) {
+    return {link_record(command, made ? shown.situation.get() : nullptr, world)};
+  }
+  return compile_records(command, shown.situation ? shown.situation->command : command,
+                         made && command.action() == Action::Compile,
+                         plain_text(shown.run.errors + shown.run.output), world.host);
+}
+
+void keep_records(const Command& command, const Attempts& attempts, const Verdict& verdict, Scope scope,
+                  const World& world, const SystemHost& host) try {
+  if (scope == Scope::Switches && verdict.findings.empty()) return;
+  for (Record& record : records_of(command, verdict, world)) {
+    if (scope == Scope::Switches) record.kind = Record::Kind::Probe;
+    record.status = verdict.status;
+    record.findings = verdict.findings;
+    record.text = discarded_output(attempts, verdict);
+    host.keep(std::move(record));
+  }
+} catch (const std::exception&) {
+  // The build is done; a record is not worth failing it for.
+}
+
+// Never returns, and runs no destructors: the process ends sooner without them.
+[[noreturn]] void supervise(const Command& command, const Settings& settings, Scope scope, bool quiet,
+                            SystemHost& host) {
+  FileCache files;
+  Scratch scratch;
+  const World world{files, host, settings.policy, scratch.path()};
+  const bool links = command.action() == Action::Link;
+  const auto output_before = links ? FileStamp::of(command.output()) : std::nullopt;
+  Attempts attempts(command, settings, scope, host, world, scratch);
+  attempts.run();
+
+  const Verdict verdict = judge(attempts, settings.mode);
+  const Attempt& last = attempts.all().back();
+  // A compiler that takes a signal and exits by itself keeps its status.
+  const bool cut_short = host.runner().interrupted() != 0 && !last.good() &&
+                         !(last.as_given && attempts.all().size() == 1 && !last.run.succeeded());
+  const int signal = last.run.signal != 0 ? last.run.signal : cut_short ? host.runner().interrupted() : 0;
+  const bool half_written = links && signal != 0 && host.runner().interrupted() != 0 &&
+                            FileStamp::of(command.output()) != output_before;
+  if (verdict.discard_output || half_written) remove_outputs(command);
+  verdict.shown->run.show();
+  if (signal == 0) {
+    if (!quiet && !attempts.trouble().empty())
+      say(attempts.trouble() + (last.as_given ? "; the command ran as given" : ""));
+    if (!quiet) say(verdict.findings);
+    for (const Finding& finding : verdict.findings) {
+      for (const auto& library : finding.edit.taken_in) make_meson_relink_on_change(library);
+    }
+    keep_records(command, attempts, verdict, scope, world, host);
+  }
+  scratch.remove();
+  if (signal != 0) die_by(signal);
+  _exit(verdict.status);
+}
+
+// A probe gets no word from linkmend, even about linkmend's own trouble.
+bool is_quiet(const Launch& launch, const std::string& directory) try {
+  const Command command({.launch = launch.program}, launch.arguments);
+  return command.action() == Action::Query || command.is_probe(directory);
+} catch (const std::exception&) {
+  return false;
+}
+
+}  // namespace
+
+void wrap(Words words) {
+  const bool called_back = is_called_back();
+  const std::optional<Launch> launch = resolve_launch(std::move(words));
+  if (!launch) _exit(no_such_compiler);
+  if (called_back || lowercase(environment("LINKMEND_MODE")) == "off") pass_through(*launch);
+
+  reserve_standard_streams();
+  const std::string directory = working_directory();
+  std::optional<Settings> settings;
+  std::optional<SystemHost> host;
+  std::optional<Command> command;
+  try {
+    settings = load_settings(directory);
+    if (settings->mode != Mode::Off) {
+      host.emplace(*settings, directory, SystemHost::Access::ReadWrite);
+      command.emplace(identify_compiler(launch->program, launch->arguments, *host), launch->arguments);
+    }
+  } catch (const std::exception& error) {
+    if (!is_quiet(*launch, directory)) say(concat(error.what(), "; the command runs as given"));
+  }
+  if (command && command->action() != Action::Query && !command->is_internal()) {
+    const bool probe = command->is_probe(directory);
+    if (!probe && command->action() != Action::Preprocess)
+      supervise(*command, *settings, Scope::AllRules, false, *host);
+    if (settings->mode == Mode::Mend && has_translatable_switch(*command))
+      supervise(*command, *settings, Scope::Switches, probe, *host);
+  }
+  host.reset();  // lets go of the signals
+  pass_through(*launch);
+}
+
+}  // namespace linkmend
