@@ -26,6 +26,7 @@ constexpr std::array rules{
     Rule{"missing-routine-directive", When::AfterFailure, rule::missing_routine_directive},
     Rule{"partial-link", When::Always, rule::partial_link},
     Rule{"wrong-compiler", When::AfterFailure, rule::wrong_compiler},
+    Rule{"misplaced-device-link", When::AfterFailure, rule::misplaced_device_link},
     Rule{"shared-device-code", When::Always, rule::shared_device_code, rule::audit_placeholders},
     Rule{"missing-offload-flag", When::Always, rule::missing_offload_flag},
     Rule{"device-allocation", When::Always, rule::device_allocation},
@@ -55,8 +56,21 @@ constexpr std::array rules{
     Rule{"undefined-symbol", When::Always, nullptr, rule::audit_undefined_symbol},
 };
 
+// CMake's object paths would fill half of each line; a finding's `files` keep them.
+std::string without_object_directories(std::string_view text) {
+  Words words = split(text, " ");
+  for (auto& word : words) {
+    if (matches("*CMakeFiles/*.dir/*.o*", word)) word = std::string(base_name(word));
+  }
+  return mentions(text, "CMakeFiles/") ? join(words) : std::string(text);
+}
+
 Findings named(Findings findings, std::string_view rule) {
-  for (Finding& finding : findings) finding.rule = rule;
+  for (Finding& finding : findings) {
+    finding.rule = rule;
+    finding.message = without_object_directories(finding.message);
+    for (auto& note : finding.notes) note = without_object_directories(note);
+  }
   return findings;
 }
 

@@ -21,7 +21,20 @@ function(ask_llvm variable)
   set(${variable} ${answer} PARENT_SCOPE)
 endfunction()
 ask_llvm(llvm_include_directory --includedir)
-ask_llvm(llvm_libraries --link-static --libfiles object)
+ask_llvm(llvm_archives --link-static --libfiles object)
+
+# LLVM's archive reader can open bitcode, so it links the IR and MC libraries, whose static constructors register
+# command-line options. linkmend uses none of that. Copies without the constructors let the linker drop the code
+# too, and every call starts sooner.
+set(llvm_libraries)
+foreach(archive ${llvm_archives})
+  cmake_path(GET archive FILENAME name)
+  execute_process(COMMAND ${CMAKE_OBJCOPY} --remove-section=.init_array*
+                          ${archive} ${PROJECT_BINARY_DIR}/llvm.a COMMAND_ERROR_IS_FATAL ANY)
+  file(COPY_FILE ${PROJECT_BINARY_DIR}/llvm.a ${PROJECT_BINARY_DIR}/${name} ONLY_IF_DIFFERENT)
+  list(APPEND llvm_libraries ${PROJECT_BINARY_DIR}/${name})
+endforeach()
+file(REMOVE ${PROJECT_BINARY_DIR}/llvm.a)
 find_library(tinfo_LIBRARY libtinfo.a REQUIRED)
 
 add_library(llvm_object INTERFACE)

@@ -1,0 +1,53 @@
+include(CMakePackageConfigHelpers)
+
+# The build tree is laid out like an install, so it can be used as one.
+file(READ profiles/wrappers.toml wrappers)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS profiles/wrappers.toml)
+string(REGEX MATCH "\nshims = \\[([^]]*)\\]" wrappers "${wrappers}")
+string(REGEX MATCHALL "[a-z][^\"]*" shim_names "${CMAKE_MATCH_1}")
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/linkmend)
+foreach(name ${shim_names})
+  file(CREATE_LINK ../../bin/linkmend ${PROJECT_BINARY_DIR}/libexec/linkmend/${name} SYMBOLIC)
+endforeach()
+
+set(package_directory ${PROJECT_BINARY_DIR}/share/cmake/linkmend)
+configure_file(cmake/package/linkmend-config.cmake ${package_directory}/linkmend-config.cmake COPYONLY)
+configure_file(cmake/package/toolchain.cmake ${package_directory}/toolchain.cmake COPYONLY)
+write_basic_package_version_file(${package_directory}/linkmend-config-version.cmake
+                                 COMPATIBILITY SameMajorVersion ARCH_INDEPENDENT)
+
+install(TARGETS linkmend RUNTIME DESTINATION bin)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/libexec/linkmend DESTINATION libexec)
+install(DIRECTORY ${package_directory} DESTINATION share/cmake)
+install(FILES docs/linkmend.1 DESTINATION share/man/man1)
+install(FILES cmake/package/completion.bash DESTINATION share/bash-completion/completions RENAME linkmend)
+install(FILES cmake/package/modulefile DESTINATION share/modulefiles/linkmend RENAME ${PROJECT_VERSION})
+install(FILES README.md CHANGELOG.md NOTICE.md DESTINATION share/doc/linkmend)
+install(DIRECTORY docs examples DESTINATION share/doc/linkmend PATTERN linkmend.1 EXCLUDE)
+
+# The licence texts of the libraries that are linked in, from the packages that supplied them.
+file(GLOB notices /usr/share/doc/libboost*-dev/copyright /usr/share/doc/llvm-*-dev/copyright)
+list(FILTER notices INCLUDE REGEX "/(libboost[0-9.]+|llvm-[0-9]+)-dev/")
+foreach(package libspdlog-dev libfmt-dev libtomlplusplus-dev rapidjson-dev libzstd-dev liblz4-dev zlib1g-dev
+                libxxhash-dev libncurses-dev libc6 gcc)
+  list(APPEND notices /usr/share/doc/${package}/copyright)
+endforeach()
+foreach(notice ${notices})
+  cmake_path(GET notice PARENT_PATH package)
+  cmake_path(GET package FILENAME package)
+  file(REAL_PATH ${notice} notice)
+  install(FILES ${notice} DESTINATION share/doc/linkmend/licenses RENAME ${package}.txt OPTIONAL)
+endforeach()
+foreach(name Apache-2.0 GPL-3 LGPL-2.1)
+  install(FILES /usr/share/common-licenses/${name} DESTINATION share/doc/linkmend/licenses OPTIONAL)
+endforeach()
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_FILE_NAME linkmend-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_CONTACT "linkmend maintainers")
+set(CPACK_PACKAGE_DESCRIPTION "Records every compile and link, reads the objects, and mends the link line.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "gfortran, gcc-offload-nvptx")
+include(CPack)

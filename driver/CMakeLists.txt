@@ -11,5 +11,6 @@ set_source_files_properties(commands/commands.cpp PROPERTIES COMPILE_DEFINITIONS
 add_executable(linkmend main.cpp)
 target_link_libraries(linkmend PRIVATE linkmend_driver)
 if(NOT LINKMEND_SANITIZE AND NOT LINKMEND_FUZZ)
-  target_link_options(linkmend PRIVATE -static)
+  # LLVM's unused "~user" expansion would bring glibc's password lookup, which wants shared libraries.
+  target_link_options(linkmend PRIVATE -static -Wl,--wrap=getpwnam,--wrap=getpwuid,--wrap=getpwnam_r,--wrap=getpwuid_r)
 endif()

@@ -1,0 +1,8 @@
+add_library(fuzz_targets STATIC fuzz/targets.cpp)
+target_link_libraries(fuzz_targets PUBLIC linkmend_driver)
+if(LINKMEND_FUZZ)
+  add_executable(fuzz-parsers fuzz/main.cpp)
+  target_link_libraries(fuzz-parsers PRIVATE fuzz_targets)
+  target_link_options(fuzz-parsers PRIVATE -fsanitize=fuzzer)
+  return()
+endif()

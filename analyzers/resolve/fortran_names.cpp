@@ -8,8 +8,8 @@
 namespace linkmend {
 
 FortranName FortranName::of(std::string_view symbol, const File* owner) {
-  const auto pair = [](std::string_view module, std::string_view entity) {
-    return FortranName{std::string(module), std::string(entity)};
+  const auto pair = [](std::string_view outer, std::string_view inner) {
+    return FortranName{std::string(outer), std::string(inner)};
   };
   if (matches("__*_MOD_*", symbol)) return pair(before(symbol.substr(2), "_MOD_"), after(symbol, "_MOD_"));
   if (matches("_QM*[PE]*", symbol)) {

@@ -6,10 +6,10 @@
 namespace linkmend {
 namespace {
 
-// nvcc lists the kernels that host code refers to, and nvlink may drop the others.
-bool is_launched(const File& file, std::string_view kernel) {
-  const std::string_view external = file.elf()->contents(".nvHRKE");
-  return external.empty() || mentions(external, kernel) || mentions(file.elf()->contents(".nvHRKI"), kernel);
+// nvcc lists the kernels that host code refers to, as patterns, and nvlink may drop the others.
+Words launched_kernels(const File& file) {
+  if (file.elf()->section(".nvHRKE") == nullptr) return {"*"};
+  return split(concat(file.elf()->contents(".nvHRKE"), file.elf()->contents(".nvHRKI")), {"\0", 1});
 }
 
 FileList objects_with(const Situation* link, const Words& lost) {
@@ -34,6 +34,7 @@ NvidiaLoss nvidia_loss(const File& file, const Targets& linked_for) {
   for (const DeviceSymbols& image : images) {
     for (const DeviceSymbol& symbol : image) present[symbol.name] |= symbol.defined();
   }
+  const Words launched = launched_kernels(file);
   NvidiaLoss loss;
   for (const Fatbin& module : file.relocatable_fatbins()) {
     const Targets held = module.targets();
@@ -47,9 +48,13 @@ NvidiaLoss nvidia_loss(const File& file, const Targets& linked_for) {
           mentions(symbol.name, "cuda_device_runtime"))
         continue;
       some_present |= present.find(symbol.name) != nullptr;
-      if (!fits || is_launched(file, symbol.name)) missing.push_back(symbol.name);
+      missing.push_back(symbol.name);
     }
-    if (some_present || missing.empty()) continue;
+    if (some_present) continue;
+    std::erase_if(missing, [&](const std::string& kernel) {
+      return fits && !any_of(launched, [&](const std::string& pattern) { return matches(pattern, kernel); });
+    });
+    if (missing.empty()) continue;
     append(loss.kernels, missing);
     if (!fits) loss.compiled_for = held;
     // On a GPU that the image does not fit, CUDA's driver links the modules itself.

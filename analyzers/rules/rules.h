@@ -13,6 +13,7 @@ Findings foreign_module(const Situation& situation);
 Findings missing_routine_directive(const Situation& situation);
 Findings partial_link(const Situation& situation);
 Findings wrong_compiler(const Situation& situation);
+Findings misplaced_device_link(const Situation& situation);
 Findings shared_device_code(const Situation& situation);
 Findings missing_offload_flag(const Situation& situation);
 Findings device_allocation(const Situation& situation);

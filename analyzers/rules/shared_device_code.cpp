@@ -95,12 +95,15 @@ Finding taken_in(const Situation& situation, LibrarySelection& selection, const 
   finding.message = concat("linked ", summarize(names), " statically into ", situation.output_name());
   finding.notes.push_back(
       concat(situation.output_name(), " no longer loads ", them, ": link it again after a change to ", them));
-  if (const auto* dlopen = situation.link.symbols().find("dlopen");
-      dlopen != nullptr && dlopen->user != nullptr) {
+  Words options = link.edit.append;
+  std::erase_if(options, [](const std::string& word) { return !matches("-[!WX-]*", word) || word.starts_with("-rpath"); });
+  if (!options.empty()) finding.notes.push_back(concat("carried over from ", names.size() == 1 ? "its link: " : "their links: ", shell_line(options)));
+  if (any_of(situation.link.objects(), [](const File* object) { return object->symbol("dlopen") != nullptr; })) {
     finding.notes.push_back(concat("a plugin that it opens must not load ", them,
                                    " either, or there will be two copies of the GPU data"));
   }
   finding.notes.push_back(concat("to make it permanent, build ", them, " static (.a)"));
+  finding.fix.add = options;
   finding.edit = std::move(link.edit);
   return finding;
 }

@@ -12,7 +12,8 @@ Words sources_of(const FileList& objects, const Situation& situation) {
     if (record != nullptr && !record->sources.empty()) {
       sources.push_back(record->sources.front());
     } else {
-      sources.push_back(source_kind(named) != nullptr ? std::string(named) : "the source of " + object->name());
+      const bool users_own = source_kind(named) != nullptr && !matches(profiles().wrappers.temporaries, named);
+      sources.push_back(users_own ? std::string(named) : "the source of " + object->name());
     }
   }
   return sources;

@@ -1,0 +1,3 @@
+subroutine greet()
+  print '(a)', 'hello'
+end subroutine

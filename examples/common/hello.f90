@@ -1,0 +1,4 @@
+program hello
+  implicit none
+  call greet()
+end program

@@ -1,0 +1,1 @@
+__device__ double spare(double x) { return -x; }

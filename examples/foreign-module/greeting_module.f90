@@ -1,0 +1,3 @@
+module greeting
+  character(*), parameter :: text = 'hello'
+end module

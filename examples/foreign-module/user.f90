@@ -1,0 +1,4 @@
+program user
+  use greeting
+  print '(a)', text
+end program

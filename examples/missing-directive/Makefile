@@ -1,0 +1,5 @@
+# A kernel calls a routine whose definition lacks "acc routine".
+include ../common/rules.mk
+
+solver: caller.o halve.o
+	$(FC) -fopenacc $(TARGET) $(LDFLAGS) $^ $(LDLIBS) -o $@

@@ -1,0 +1,4 @@
+subroutine halve(x)
+  real(8), intent(inout) :: x
+  x = x / 2
+end subroutine

@@ -1,0 +1,5 @@
+# The objects are compiled with -fopenacc, and the link lacks it.
+include ../common/rules.mk
+
+solver: $(OBJECTS)
+	$(FC) $(TARGET) $(LDFLAGS) $^ $(LDLIBS) -o $@

@@ -1,0 +1,11 @@
+# The program holds consts.o, and libmid.so loads it again. It links, and hangs on a GPU.
+include ../common/rules.mk
+
+solver: main.o kern.o consts.o libmid.so
+	$(FC) -fopenacc $(TARGET) $(LDFLAGS) main.o kern.o consts.o -L. -lmid $(HERE) $(LDLIBS) -o $@
+
+libconsts.so: consts.o
+	$(FC) -shared -fopenacc $(TARGET) $< -o $@
+
+libmid.so: mid.o libconsts.so
+	$(FC) -shared $< -L. -lconsts $(HERE) -o $@

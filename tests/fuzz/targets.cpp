@@ -1,0 +1,107 @@
+#include "tests/fuzz/targets.h"
+
+#include <map>
+
+#include "analyzers/command.h"
+#include "analyzers/limits.h"
+#include "analyzers/read/linker_script.h"
+#include "analyzers/read/loader_cache.h"
+#include "analyzers/read/messages.h"
+#include "analyzers/read/producer.h"
+#include "analyzers/read/response_file.h"
+#include "analyzers/read/source.h"
+#include "analyzers/resolve/fortran_names.h"
+#include "analyzers/resolve/needs.h"
+#include "analyzers/resolve/same_code.h"
+#include "driver/store/frame.h"
+
+namespace linkmend::fuzz {
+namespace {
+
+void expect(bool holds, const char* property) {
+  if (!holds) throw std::logic_error(property);
+}
+
+void command_line(std::string_view input) {
+  // Without slashes, a response file's name stays in the working directory.
+  const Words words = split(mentions(input, "@") ? replace_all(input, "/", "_") : input, "\n");
+  for (const Toolchain* toolchain : {&profiles().nvhpc, &profiles().gnu}) {
+    const Command command({.launch = {"fc"}, .toolchain = toolchain, .added_after = {"-lmpi"}}, words);
+    expect(command.edited({}).arguments() == words, "an empty edit changes nothing");
+    command.offload().targets();
+    command.is_probe("/build");
+    merge_flags(command.offload().words());
+    command.edited({.replace = {{input.size() % command.tokens().size(), {}}}});
+  }
+}
+
+void response_file(std::string_view input) {
+  const Words words = split_response(input);
+  expect(split_response(quote_response(words)) == words, "quoting undoes splitting");
+}
+
+void fatbin(std::string_view input) {
+  for (const Fatbin& one : read_fatbins(input)) {
+    one.targets();
+    one.symbols();
+    one.toolkit();
+  }
+  find_images(input);
+}
+
+void ptx(std::string_view input) {
+  ptx_symbols(input);
+  ptx_target(input);
+}
+
+void record(std::string_view input) {
+  next_frame(input, 0);
+  // The checksum would keep a fuzzer out of the fields.
+  const auto decoded = Frame{.body = input}.record();
+  if (!decoded) return;
+  const std::string encoded = encode_frame(*decoded);
+  const auto frame = next_frame(encoded, 0);
+  expect(frame && frame->record(), "a written record can be read");
+}
+
+void read_whole(const File& file) {
+  for (std::size_t at = 0; at < file.member_count() && !file.contents().thin; ++at) read_whole(file.member(at));
+  if (file.kind() == FileKind::Archive) return;
+  producer_of(file);
+  needs_of(file);
+  file.targets();
+  file.device_symbols(DeviceLinker::Gcc);
+  if (file.elf() != nullptr) library_holds(file, {&file});
+}
+
+void text(std::string_view input) {
+  for (const SourceKind& kind : profiles().sources.kinds.first(4)) find_directives(input, kind);
+  used_modules(input);
+  captures(plain_text(input), profiles().nvhpc.messages.rejected_switch);
+  FortranName::of(input);
+  expect(printable(printable(input)) == printable(input), "printable text stays as it is");
+}
+
+}  // namespace
+
+void run(std::string_view target, std::string_view input) try {
+  static const std::map<std::string_view, void (*)(std::string_view)> targets{
+      {"command-line", command_line},
+      {"response-file", response_file},
+      {"linker-script", [](auto bytes) { read_linker_script(bytes); }},
+      {"fatbin", fatbin},
+      {"cubin", [](auto bytes) { cubin_symbols(bytes); }},
+      {"ptx", ptx},
+      {"gcc-table", [](auto bytes) { read_lto_table(bytes, bytes.substr(bytes.size() / 2)); }},
+      {"module-header", [](auto bytes) { read_module_header(bytes); }},
+      {"record", record},
+      {"elf-and-archive", [](auto bytes) { read_whole(File("input", bytes)); }},
+      {"source-and-messages", text},
+      {"loader-cache", [](auto bytes) { look_up_loader_cache(bytes, "libm.so.6"); }},
+  };
+  targets.at(target)(input);
+} catch (const Unreadable&) {
+  // Refusing bad input is what a parser should do.
+}
+
+}  // namespace linkmend::fuzz

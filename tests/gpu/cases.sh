@@ -1,0 +1,232 @@
+# Ways to link one small GPU program, `solver`, which must print "total 130.0 on the GPU".
+# The comment on each function's first line is what linkmend must make of it: `sound`, or a severity and a rule.
+# The end-to-end tests check that; tests/gpu/run runs the programs, built bare and through linkmend, on a GPU.
+# shellcheck shell=bash disable=SC2086
+
+case_control() { # sound
+  acc_objects && program main.o kern.o mid.o consts.o
+}
+case_archive() { # sound
+  acc_objects && ar rcs libconsts.a consts.o && ar rcsT libmid.a mid.o && program main.o kern.o -lmid -lconsts
+}
+case_openmp_flag_for_openacc() { # sound
+  acc_objects && $FC -fopenmp $TARGET main.o kern.o mid.o consts.o -o solver
+}
+case_joined_by_ld() { # sound
+  acc_objects && ld -r kern.o consts.o -o both.o && program main.o mid.o both.o
+}
+case_broken_member_not_pulled() { # sound
+  acc_objects && $FC -fopenacc -c "$EXAMPLES/common/caller.f90"
+  ar rcs libconsts.a consts.o caller.o && program main.o kern.o mid.o -lconsts
+}
+case_library_copy_without_gpu_code() { # sound
+  acc_objects && library consts consts.o -foffload=disable && library mid mid.o -lconsts
+  program main.o kern.o consts.o -lmid
+}
+case_library_holds_all_gpu_code() { # sound
+  acc_objects && library kern kern.o consts.o && program main.o mid.o -lkern
+}
+case_unused_second_copy() { # sound
+  acc_objects && library consts consts.o && program main.o kern.o mid.o consts.o -Wl,--as-needed -lconsts
+}
+case_host_reads_library_variable() { # sound
+  acc_objects && library kern kern.o consts.o
+  c_object peek 'extern double __consts_MOD_g; double peek(void) { return __consts_MOD_g; }' -fno-PIC
+  program -no-pie main.o mid.o peek.o -lkern
+}
+case_kernel_in_library_and_program() { # sound
+  acc_objects && $FC -fopenacc -fPIC -c "$EXAMPLES/two-models/clear.f90" && library clear clear.o
+  program main.o kern.o mid.o consts.o clear.o -Wl,--no-as-needed -lclear
+}
+
+case_missing_flag() { # mended missing-offload-flag
+  acc_objects && $FC main.o kern.o mid.o consts.o -o solver
+}
+case_libgomp_for_the_flag() { # mended missing-offload-flag
+  acc_objects && $FC $TARGET main.o kern.o mid.o consts.o -lgomp -o solver
+}
+case_missing_flag_through_archive() { # mended missing-offload-flag
+  acc_objects && ar rcs liball.a kern.o mid.o consts.o && $FC $TARGET main.o -L. -lall -o solver
+}
+case_missing_flag_on_library() { # mended missing-offload-flag
+  acc_objects && $FC -shared $TARGET kern.o consts.o -o libkern.so && $FC main.o mid.o -L. -lkern "$HERE" -o solver
+}
+case_missing_flag_with_source() { # mended missing-offload-flag
+  acc_objects && $FC $TARGET "$EXAMPLES/common/main.f90" kern.o mid.o consts.o -o solver
+}
+case_missing_flag_with_lto() { # mended missing-offload-flag
+  FC="$FC -flto" acc_objects && $FC -flto $TARGET main.o kern.o mid.o consts.o -o solver
+}
+case_missing_flag_in_make() { # mended missing-offload-flag
+  cp -r "$EXAMPLES"/{common,missing-flag} . && make -s -C missing-flag FC="$FC" && cp missing-flag/solver .
+}
+case_missing_flag_in_cmake() { # mended missing-offload-flag
+  FC='' cmake -S "$EXAMPLES/cmake" -B build -DCMAKE_Fortran_COMPILER="$(compiler_path)" -DKIND=STATIC >/dev/null
+  cmake --build build >/dev/null && cp build/solver .
+}
+case_missing_flag_under_mpich() { # mended missing-offload-flag
+  FC="mpif90.mpich -fc=$(compiler_path) -fno-stack-protector" case_missing_flag
+}
+case_missing_flag_under_open_mpi() { # mended missing-offload-flag
+  OMPI_FC=$(compiler_path) FC=mpif90.openmpi case_missing_flag
+}
+case_default_target() { # mended default-device-target
+  acc_objects && $FC -fopenacc main.o kern.o mid.o consts.o -o solver
+}
+case_device_libraries() { # mended device-library
+  $FC -fopenmp $TARGET "$EXAMPLES/device-math/powers.f90" -o solver
+}
+case_gc_sections() { # mended lost-kernels
+  acc_objects && program main.o kern.o mid.o consts.o -Wl,--gc-sections
+}
+case_gc_sections_with_gold() { # mended lost-kernels
+  acc_objects && program main.o kern.o mid.o consts.o -fuse-ld=gold -Wl,--gc-sections
+}
+case_lld() { # mended lost-kernels
+  acc_objects && program main.o kern.o mid.o consts.o -fuse-ld=lld
+}
+case_no_lto() { # mended lost-kernels
+  acc_objects && program main.o kern.o mid.o consts.o -fno-lto
+}
+
+case_shared() { # mended shared-device-code
+  acc_objects && library consts consts.o && program main.o kern.o mid.o -lconsts
+}
+case_shared_and_loaded_again() { # mended shared-device-code
+  acc_objects && library consts consts.o && library mid mid.o -lconsts && program main.o kern.o -lmid -lconsts
+}
+case_shared_with_source() { # mended shared-device-code
+  acc_objects && library consts consts.o && program main.o mid.o "$EXAMPLES/common/kern.f90" -lconsts
+}
+case_chain() { # mended shared-device-code
+  acc_objects && library consts consts.o && library kern kern.o -lconsts -Wl,--no-undefined
+  library mid mid.o -Wl,--no-as-needed -lkern -lconsts && program main.o -lmid -lkern
+}
+case_diamond() { # mended shared-device-code
+  acc_objects && library consts consts.o && library kern kern.o -lconsts && library mid mid.o -lconsts
+  program main.o -lkern -lmid
+}
+case_installed_and_stripped() { # mended shared-device-code
+  acc_objects && ar rcs parts.a consts.o && rm consts.o
+  library consts -Wl,--whole-archive parts.a -Wl,--no-whole-archive -Wl,-soname,libconsts.so.1 -Wl,--build-id=none
+  install -D -s libconsts.so lib/libconsts.so.1 && ln -s libconsts.so.1 lib/libconsts.so && rm libconsts.so
+  program main.o kern.o mid.o -Llib -lconsts
+}
+case_built_by_others() { # mended shared-device-code
+  FC="gfortran -O2" acc_objects && FC=gfortran library consts consts.o && FC=gfortran library mid mid.o -lconsts
+  ar rcs libconsts.a consts.o && ar rcs libmid.a mid.o && rm consts.o mid.o
+  program main.o kern.o -lmid -lconsts
+}
+case_plugin() { # mended shared-device-code
+  acc_objects && library consts consts.o && LINKMEND_PLUGINS=libplugin.so library plugin main.o kern.o mid.o -lconsts
+  c_object host '#include <dlfcn.h>
+    int main(int argc, char** argv) {
+      return ((int (*)(int, char**))dlsym(dlopen("./libplugin.so", RTLD_NOW), "main"))(argc, argv);
+    }'
+  gcc host.o -o solver
+}
+
+case_static_and_loaded_again() { # error duplicate-device-symbol
+  acc_objects && library consts consts.o && library mid mid.o -lconsts && program main.o kern.o consts.o -lmid
+}
+case_two_libraries_hold_it() { # error duplicate-device-symbol
+  acc_objects && library consts consts.o && library kern kern.o consts.o && program main.o mid.o -lconsts -lkern
+}
+case_hidden_second_copy() { # error duplicate-device-symbol
+  acc_objects && library consts consts.o && ar rcs copy.a consts.o
+  library kern kern.o copy.a -Wl,--exclude-libs,ALL && program main.o mid.o -lconsts -lkern
+}
+case_offload_disabled() { # warning lost-kernels
+  acc_objects && program main.o kern.o mid.o consts.o -foffload=disable
+}
+case_kernel_compiled_without_flag() { # warning uncompiled-directives
+  acc_objects && $FC -c "$EXAMPLES/common/kern.f90" && program main.o kern.o mid.o consts.o
+}
+
+case_cuda_control() { # sound
+  cuda_objects && dlink dlink.o cuda_*.o && $FC run_cuda.o cuda_*.o dlink.o $CUDART -o solver
+}
+case_cuda_program_covers_library() { # sound
+  cuda_objects && library consts cuda_consts.o $CUDART && dlink dlink.o cuda_*.o
+  program run_cuda.o cuda_kern.o dlink.o -lconsts $CUDART
+}
+# The library has a device link of its own, and the program's covers its objects too.
+two_device_links() {
+  cuda_objects && dlink own.o cuda_consts.o && library consts cuda_consts.o own.o "$@" && dlink dlink.o cuda_*.o
+  program run_cuda.o cuda_kern.o dlink.o -lconsts $CUDART
+}
+case_cuda_library_link_is_interposed() { # sound
+  two_device_links $CUDART
+}
+case_cuda_older_object_with_ptx() { # sound
+  cuda_objects && cuda_object kern -arch=sm_80 && dlink dlink.o cuda_*.o
+  $FC run_cuda.o cuda_*.o dlink.o $CUDART -o solver
+}
+case_cuda_static_runtime_in_two_libraries() { # sound
+  for name in one two; do
+    echo "__device__ int count; __global__ void add() { ++count; } extern \"C\" void $name() { add<<<1, 1>>>(); }" >$name.cu
+    nvcc -arch=sm_90 -Xcompiler -fPIC -shared $name.cu -o lib$name.so
+  done
+  cuda_objects && dlink dlink.o cuda_*.o && program run_cuda.o cuda_*.o dlink.o -Wl,--no-as-needed -lone -ltwo $CUDART
+}
+case_cuda_no_device_link() { # mended missing-device-link
+  cuda_objects && $FC run_cuda.o cuda_*.o -o solver
+}
+case_cuda_one_object_covered() { # mended missing-device-link
+  cuda_objects && cuda_object spare && dlink dlink.o cuda_spare.o && $FC run_cuda.o cuda_*.o dlink.o $CUDART -o solver
+}
+case_cuda_archive_with_broken_member() { # mended missing-device-link
+  echo 'extern __device__ int nowhere(); __global__ void broken(int* x) { *x = nowhere(); } void go() { broken<<<1, 1>>>(0); }' >broken.cu
+  cuda_objects && cuda_object broken && ar rcs libgpu.a cuda_*.o && program run_cuda.o -lgpu $CUDART
+}
+case_cuda_member_only_for_the_gpu() { # mended missing-device-link
+  sed '/scale_it/d' "$EXAMPLES/common/consts.cu" >consts.cu
+  echo 'extern __device__ double g_dev; __device__ double scale_it(double x) { return x * g_dev; }' >scale.cu
+  cuda_objects && cuda_object scale && ar rcs libgpu.a cuda_*.o && program run_cuda.o -lgpu $CUDART
+}
+case_cuda_ptx_only() { # mended missing-device-link
+  cuda_objects -arch=sm_90 -dlto && $FC run_cuda.o cuda_*.o $CUDART -o solver
+}
+case_cuda_device_link_after_archive() { # mended misplaced-device-link
+  cuda_objects && cuda_object spare && ar rcs libgpu.a cuda_*.o && dlink dlink.o libgpu.a
+  program run_cuda.o -lgpu dlink.o $CUDART
+}
+case_cuda_runtime_too_early() { # mended missing-runtime
+  cuda_objects && dlink dlink.o cuda_*.o
+  $FC -L"$CUDA_LIB" -lcudart_static run_cuda.o cuda_*.o dlink.o -lstdc++ -o solver
+}
+case_cuda_shared() { # mended shared-device-code
+  cuda_objects && dlink own.o cuda_consts.o && library consts cuda_consts.o own.o -L"$CUDA_LIB" -lcudart_static
+  program run_cuda.o cuda_kern.o -lconsts $CUDART
+}
+case_cuda_libraries_without_device_link() { # mended shared-device-code
+  cuda_objects && library consts cuda_consts.o $CUDART && library kern cuda_kern.o -lconsts $CUDART
+  program run_cuda.o -lkern -lconsts $CUDART
+}
+case_cuda_symbolic_library() { # error duplicate-device-symbol
+  two_device_links -Wl,-Bsymbolic $CUDART
+}
+case_cuda_static_runtime_in_library() { # error duplicate-device-symbol
+  two_device_links -L"$CUDA_LIB" -lcudart_static
+}
+case_cuda_version_script() { # error misplaced-device-link
+  echo '{ global: load; local: *; };' >exports && two_device_links -Wl,--version-script=exports $CUDART
+}
+case_cuda_older_cubins() { # error lost-kernels
+  cuda_objects -gencode=arch=compute_80,code=sm_80 && dlink dlink.o cuda_*.o
+  $FC run_cuda.o cuda_*.o dlink.o $CUDART -o solver
+}
+case_cuda_joined_by_ld() { # error lost-kernels
+  cuda_objects && ld -r cuda_consts.o cuda_kern.o -o both.o && dlink dlink.o both.o
+  $FC run_cuda.o both.o dlink.o $CUDART -o solver
+}
+case_cuda_linked_for_default_target() { # warning lost-kernels
+  cuda_objects && nvcc -Xcompiler -fPIC -dlink cuda_*.o -o dlink.o && $FC run_cuda.o cuda_*.o dlink.o $CUDART -o solver
+}
+case_cuda_cubins_linked_for_default_target() { # warning lost-kernels
+  cuda_objects -gencode=arch=compute_90,code=sm_90 && nvcc -Xcompiler -fPIC -dlink cuda_*.o -o dlink.o
+  $FC run_cuda.o cuda_*.o dlink.o $CUDART -o solver
+}
+
+# $FC as one path, for tools that take no more.
+compiler_path() { if [ "$FC" = gfortran ]; then command -v gfortran; else echo "$SHIMS/gfortran"; fi; }
