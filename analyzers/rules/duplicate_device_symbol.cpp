@@ -8,25 +8,25 @@
 namespace linkmend {
 namespace {
 
-// A library's own device link never runs if an earlier file answers all its registrations. That takes
-// exported, interposable symbols, and one CUDA runtime for both.
-bool is_superseded(const Process& process, std::size_t index) {
+// Whether earlier files answer all of a library's registrations, so that its own device link never runs.
+bool is_interposed(const Process& process, std::size_t index) {
   const File& library = *process.loaded()[index].file;
-  if (library.uses(need::device_link) != nullptr) return true;
-  if (library.dynamic().symbolic || library.uses(need::cudart) == nullptr ||
-      library.uses(need::nvhpc_image) != nullptr)
-    return false;
+  if (library.dynamic().symbolic || library.uses(need::nvhpc_image) != nullptr) return false;
+  const auto earlier = std::span(process.loaded()).first(index);
   std::size_t answered = 0;
   for (const Symbol& symbol : library.symbols()) {
     if (!symbol.defined() || !symbol.name.starts_with("__cudaRegisterLinkedBinary")) continue;
-    const auto earlier = std::span(process.loaded()).first(index);
-    if (!any_of(earlier, [&](const Process::Loaded& one) {
-          return one.file->defines(symbol.name) && one.file->uses(need::cudart) != nullptr;
-        }))
-      return false;
+    if (!any_of(earlier, [&](const Process::Loaded& one) { return one.file->defines(symbol.name); })) return false;
     ++answered;
   }
   return answered > 0;
+}
+
+// A library has no copy of its own if it leaves its device link to the program, and both use the shared runtime.
+bool is_superseded(const Process& process, std::size_t index) {
+  const File& library = *process.loaded()[index].file;
+  const bool one_runtime = library.uses(need::cudart) != nullptr && process.loaded().front().file->uses(need::cudart) != nullptr;
+  return library.uses(need::device_link) != nullptr || (one_runtime && is_interposed(process, index));
 }
 
 DeviceSymbols definitions_in(const Process& process, std::size_t index, DeviceLinker linker) {
@@ -99,25 +99,28 @@ Findings rule::audit_duplicate_device_symbol(const Audit& audit) {
   std::vector<Twice> all = count_definitions(audit.process, DeviceLinker::Nvlink);
   append(all, count_definitions(audit.process, DeviceLinker::Gcc));
   if (all.empty()) return {};
-  // Two copies of a routine only waste space, as long as they are the same routine.
-  const Twice* data = find_first(all, [](const Twice& one) { return one.kind == DeviceSymbol::Kind::Data; });
-  const Twice& worst = data != nullptr ? *data : all.front();
+  // Two copies of a routine only waste space. An interposed copy with a CUDA runtime of its own works in some
+  // programs and crashes in others.
+  const Twice* fatal = find_first(all, [&](const Twice& one) {
+    return one.kind == DeviceSymbol::Kind::Data && !is_interposed(audit.process, one.second);
+  });
+  const Twice& worst = fatal != nullptr ? *fatal : all.front();
   const auto& first = audit.process.loaded()[worst.first];
   const auto& second = audit.process.loaded()[worst.second];
   const Words chains{audit.process.chain(worst.first), audit.process.chain(worst.second)};
-  Words names{std::string(base_name(first.path)), std::string(base_name(second.path))};
-  return {
-      {.severity = data != nullptr ? Severity::Error : Severity::Warning,
-       .message = concat(describe_symbol(worst.name, second.file), " is defined twice for the GPU: in ",
-                         names[0], " and in ", names[1]),
-       .notes = {concat("both are in one process: ", worst.first == 0 ? "" : chains[0] + " and ", chains[1]),
-                 data != nullptr ? "the CPU would set one copy and the kernels read the other, so the program "
-                                   "would hang or compute zeros"
-                                 : "each file's kernels call its own copy",
-                 concat("link ", names[1],
-                        ", and every library that loads it, statically; or keep that code out of ", names[0])},
-       .files = {first.path, second.path},
-       .chains = chains}};
+  const Words names{std::string(base_name(first.path)), std::string(base_name(second.path))};
+  std::string effect = "each file's kernels call its own copy";
+  if (fatal != nullptr) {
+    effect = "the CPU would set one copy and the kernels read the other, so the program would hang or compute zeros";
+  } else if (is_interposed(audit.process, worst.second)) {
+    effect = "they share one device link but not one CUDA runtime (one is static), so the program may crash";
+  }
+  return {{.severity = fatal != nullptr ? Severity::Error : Severity::Warning,
+           .message = concat(describe_symbol(worst.name, second.file), " is defined twice for the GPU: in ", names[0], " and in ", names[1]),
+           .notes = {concat("both are in one process: ", worst.first == 0 ? "" : chains[0] + " and ", chains[1]), effect,
+                     concat("link ", names[1], ", and every library that loads it, statically; or keep that code out of ", names[0])},
+           .files = {first.path, second.path},
+           .chains = chains}};
 }
 
 }  // namespace linkmend

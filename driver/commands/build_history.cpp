@@ -73,4 +73,9 @@ BuildHistory::BuildHistory(const Request& request)
   if (records.empty()) why_empty = reasons_for_nothing(settings, store, elsewhere);
 }
 
+std::string BuildHistory::output_of(const Record& record) const {
+  const std::string path = absolute_path(record.directory, record.output);
+  return path.starts_with(directory + "/") ? path.substr(directory.size() + 1) : path;
+}
+
 }  // namespace linkmend

@@ -13,6 +13,9 @@ struct BuildHistory {
   // The directory is the request's operand, or the working directory.
   explicit BuildHistory(const Request& request);
 
+  // A record's output, from the directory if it lies there.
+  std::string output_of(const Record& record) const;
+
   std::string directory;
   std::vector<Record> records;
   // If there are no records, the likely reasons.

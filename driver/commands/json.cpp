@@ -1,10 +1,26 @@
 #include "driver/commands/json.h"
 
-#include <llvm/Support/JSON.h>
+#include <llvm/Support/ConvertUTF.h>
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
 
 namespace linkmend {
+
+namespace {
+
+std::string as_utf8(std::string_view bytes) {
+  std::string text;
+  while (!bytes.empty()) {
+    const auto* start = reinterpret_cast<const llvm::UTF8*>(bytes.data());
+    const bool legal = llvm::isLegalUTF8Sequence(start, start + bytes.size()) != 0;
+    const std::size_t length = legal ? llvm::getNumBytesForUTF8(*start) : 1;
+    text += legal ? bytes.substr(0, length) : "\uFFFD";
+    bytes.remove_prefix(length);
+  }
+  return text;
+}
+
+}  // namespace
 
 struct Json::State {
   rapidjson::StringBuffer buffer;
@@ -32,7 +48,11 @@ void Json::array(std::string_view key, const std::function<void()>& elements) {
 }
 
 void Json::text(std::string_view key, std::string_view value) {
-  if (!llvm::json::isUTF8(value)) return text(key, llvm::json::fixUTF8(value));
+  if (any_of(value, [](char byte) { return static_cast<unsigned char>(byte) >= 0x80; })) {
+    const std::string valid = as_utf8(value);
+    state_->at(key).String(valid.data(), static_cast<rapidjson::SizeType>(valid.size()));
+    return;
+  }
   state_->at(key).String(value.empty() ? "" : value.data(), static_cast<rapidjson::SizeType>(value.size()));
 }
 

@@ -12,6 +12,7 @@ namespace {
 struct Case {
   const Record* record;
   const Finding* finding;
+  std::string output;
 };
 
 // Findings of one rule and severity that one change would remove.
@@ -21,7 +22,7 @@ struct Cause {
   const Finding& first() const { return *cases.front().finding; }
   Words outputs() const {
     Words names;
-    for (const Case& one : cases) names.push_back(one.record->output);
+    for (const Case& one : cases) names.push_back(one.output);
     return names;
   }
   Words fix() const {
@@ -53,7 +54,7 @@ struct Summary {
                                        change.size() > 1 ? change : join(finding.files));
         const auto [position, is_new] = positions.try_emplace(key, causes.size());
         if (is_new) causes.emplace_back();
-        causes[position->second].cases.push_back({&record, &finding});
+        causes[position->second].cases.push_back({&record, &finding, history.output_of(record)});
       }
     }
     std::stable_sort(causes.begin(), causes.end(), [](const Cause& one, const Cause& other) {
@@ -125,7 +126,7 @@ std::string as_text(const BuildHistory& history, const Summary& summary) {
   if (!summary.gpus.empty()) text += concat("  for GPUs: ", printable(join(summary.gpus, ", ")), "\n");
   constexpr std::size_t most_links = 20;
   for (const Record* link : std::span(summary.links).first(std::min(most_links, summary.links.size()))) {
-    text += concat("  ", link->status == 0 ? "linked " : "failed to link ", printable(link->output),
+    text += concat("  ", link->status == 0 ? "linked " : "failed to link ", printable(history.output_of(*link)),
                    link->targets.empty() ? "" : " for ", printable(join(link->targets, ",")), "\n");
   }
   if (summary.links.size() > most_links)

@@ -206,7 +206,7 @@ case_cuda_libraries_without_device_link() { # mended shared-device-code
 case_cuda_symbolic_library() { # error duplicate-device-symbol
   two_device_links -Wl,-Bsymbolic $CUDART
 }
-case_cuda_static_runtime_in_library() { # error duplicate-device-symbol
+case_cuda_static_runtime_in_library() { # warning duplicate-device-symbol
   two_device_links -L"$CUDA_LIB" -lcudart_static
 }
 case_cuda_version_script() { # error misplaced-device-link
