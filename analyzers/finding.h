@@ -53,7 +53,8 @@ struct Finding {
   Words chains;  // "program -> libmid.so -> libconsts.so"
   Fix fix;
   Edit edit;
-  bool held_back = false;  // a mend that the plan could not make
+  bool provisional = false;  // the audit of the output has the last word on it
+  bool held_back = false;    // a mend that the plan could not make
 };
 
 using Findings = std::vector<Finding>;

@@ -26,8 +26,8 @@ Words merge_flags(const Words& flags) {
       add_once(merged, flag);
       continue;
     }
-    for (const auto& suboption : split(after(flag, "="), ",")) {
-      if (!contains(split(after(*same, "="), ","), suboption)) *same += "," + suboption;
+    for (const auto& suboption : Flag::parse(flag).suboptions) {
+      if (!contains(Flag::parse(*same).suboptions, suboption)) *same += "," + suboption;
     }
   }
   return merged;

@@ -31,7 +31,7 @@ constexpr std::array rules{
     Rule{"missing-offload-flag", When::Always, rule::missing_offload_flag},
     Rule{"device-allocation", When::Always, rule::device_allocation},
     Rule{"missing-gpu-target", When::Always, rule::missing_gpu_target},
-    Rule{"gpu-target", When::AfterFailure, rule::gpu_target, rule::audit_gpu_target},
+    Rule{"gpu-target", When::Always, rule::gpu_target, rule::audit_gpu_target},
     Rule{"default-device-target", When::AfterFailure, rule::default_device_target},
     Rule{"device-library", When::AfterFailure, rule::device_library},
     Rule{"lost-kernels", When::AfterFailure, rule::lost_kernels, rule::audit_lost_kernels},
@@ -56,13 +56,14 @@ constexpr std::array rules{
     Rule{"undefined-symbol", When::Always, nullptr, rule::audit_undefined_symbol},
 };
 
-// CMake's object paths would fill half of each line; a finding's `files` keep them.
+// CMake's and Meson's object paths would fill half of each line; a finding's `files` keep them.
 std::string without_object_directories(std::string_view text) {
   Words words = split(text, " ");
   for (auto& word : words) {
-    if (matches("*CMakeFiles/*.dir/*.o*", word)) word = std::string(base_name(word));
+    if (matches("*CMakeFiles/*.dir/*.o*", word) || matches("*.p/*.o*", word))
+      word = std::string(base_name(word));
   }
-  return mentions(text, "CMakeFiles/") ? join(words) : std::string(text);
+  return mentions(text, "CMakeFiles/") || mentions(text, ".p/") ? join(words) : std::string(text);
 }
 
 Findings named(Findings findings, std::string_view rule) {

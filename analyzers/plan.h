@@ -33,7 +33,7 @@ Findings review_compile(const Situation& situation, std::string_view output);
 // What is wrong with a linked file. `link` is null in `linkmend check`. Empty if `path` is no linked file.
 Findings audit(const std::string& path, const World& world, const Situation* link);
 
-// Whether the rule looks at the linked file too, and so has the last word on its own warnings.
+// Whether the rule looks at the linked file too, so that its errors may explain a failed audit.
 bool has_audit(std::string_view rule);
 
 }  // namespace linkmend

@@ -100,6 +100,7 @@ std::optional<Plan> Attempts::plan_with_objects() {
   while (!separated_link_) {
     // A compile that fails on a switch is tried again once that is translated.
     Plan translated = make_plan(given_, world_, history_, Scope::Switches);
+    host_.runner().hold_signals();
     if (translated.command().arguments() == separated_arguments_ || !scratch_.create()) return std::nullopt;
     separated_arguments_ = translated.command().arguments();
     SeparateCompiles separate = separate_compiles(translated.command(), scratch_.path(), host_);
@@ -168,7 +169,6 @@ void Attempts::review(Attempt& attempt) try {
     attempt.found = review_compile(*attempt.situation, plain_text(attempt.run.errors + attempt.run.output));
   } else if (given_.action() == Action::Link) {
     attempt.found = audit(given_.output(), world_, attempt.situation.get());
-    attempt.audited = true;
   }
 } catch (const std::exception& error) {
   trouble_ = error.what();

@@ -16,7 +16,7 @@ struct Attempt {
   bool as_given = true;
   Findings planned;  // the findings of the plan that led here
   Run run;
-  bool audited = false;
+
   Findings found;  // in the output, or in what a compile said
 
   bool good() const { return run.succeeded() && !has_severity(found, Severity::Error); }

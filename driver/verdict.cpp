@@ -17,14 +17,10 @@ std::string first_error(const Run& run) {
   return {};
 }
 
-bool is_stale_warning(const Finding& finding, const Attempt& attempt) {
-  return finding.severity == Severity::Warning && attempt.audited && has_audit(finding.rule);
-}
-
 Findings after_success(const Attempt& good, bool first_try, Mode mode) {
   Findings findings;
   for (const Finding& finding : good.planned) {
-    if (finding.severity == Severity::Error || is_stale_warning(finding, good)) continue;
+    if (finding.severity == Severity::Error || finding.provisional) continue;
     if (finding.severity != Severity::Mended || (!good.as_given && !finding.held_back)) {
       findings.push_back(finding);
     } else if (mode != Mode::Mend) {
@@ -52,7 +48,7 @@ Findings after_failure(const Attempts& attempts, Mode mode) {
 
   Findings findings;
   for (const Finding& finding : attempts.explanation()) {
-    if (audited != nullptr && is_stale_warning(finding, *audited)) continue;
+    if (audited != nullptr && finding.provisional) continue;
     if (finding.severity == Severity::Error && !compiler_failed && !has_audit(finding.rule)) continue;
     if (finding.severity != Severity::Mended) {
       findings.push_back(finding);

@@ -148,12 +148,6 @@ struct ModuleFormat {
   std::string_view before_release;
 };
 
-// The newest CUDA toolkit that comes with a release and later ones.
-struct Bundle {
-  std::string_view release;
-  std::string_view cuda;
-};
-
 struct Toolchain {
   Family family = Family::Unknown;
   Texts banners;
@@ -167,7 +161,7 @@ struct Toolchain {
   std::span<const Marker> markers;
   std::span<const Translation> translations;
   std::span<const ModuleFormat> module_formats;
-  std::span<const Bundle> bundles;
+
   Messages messages;
 };
 

@@ -1,6 +1,6 @@
 // A cubin is ELF for the GPU. Each function has a section of its own, so the relocations of that section
 // say what the function uses. That matters because nvlink drops what no kernel reaches, and then does not
-// mind its undefined symbols.
+// mind the undefined functions that it calls. An undefined variable is an error in any case.
 #include <llvm/BinaryFormat/ELF.h>
 
 #include "analyzers/read/device_symbol.h"
@@ -41,6 +41,7 @@ DeviceSymbols cubin_symbols(std::string_view cubin) {
     symbols.push_back({.name = std::string(entry.name), .binding = entry.binding, .kind = kind_of(entry)});
   }
   if (elf.type() != llvm::ELF::ET_REL) return symbols;
+  for (DeviceSymbol& symbol : symbols) symbol.always_kept = symbol.kind == DeviceSymbol::Kind::Data;
 
   for (const Section& table : sections) {
     if (table.info >= sections.size() || mentions(table.name, "debug")) continue;

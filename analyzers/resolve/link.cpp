@@ -1,10 +1,10 @@
 // The linker reads its inputs once, from left to right. An archive gives up a member only for a symbol that
 // is undefined at that moment, and is searched again until it has nothing more to give; a group is searched
 // again as a whole. A weak reference pulls nothing in. A COMMON block pulls in a member that initialises it.
+// Under --as-needed, GNU ld forgets a shared library that nothing so far has a use for.
 #include "analyzers/resolve/link.h"
 
 #include <set>
-#include <unordered_set>
 
 namespace linkmend {
 namespace {
@@ -33,8 +33,18 @@ void enter_symbols(const File& file, Table& table) {
 
 class Extractor {
  public:
-  Extractor(Table& table, const Words& roots, FileList& objects)
-      : table_(table), roots_(roots), objects_(objects) {}
+  Extractor(const Command& command, const Host& host, Table& table, FileList& objects,
+            std::unordered_set<const File*>& taken)
+      : command_(command),
+        host_(host),
+        table_(table),
+        roots_(command.values(Role::Undefined)),
+        objects_(objects),
+        taken_(taken) {
+    const bool fortran_main = command.compiler().is(Family::Nvhpc) &&
+                              command.compiler().language == Language::Fortran && !command.has(Role::NoMain);
+    if (!command.makes_library()) roots_.emplace_back(fortran_main ? "MAIN_" : "main");
+  }
 
   void read(const std::vector<LinkInput>& inputs) {
     std::size_t expected = 0;
@@ -58,12 +68,28 @@ class Extractor {
   void read(const LinkInput& input) {
     if (input.file == nullptr) return;
     if (input.file->kind() != FileKind::Archive) {
-      take(*input.file);
+      if (!is_dropped(input)) take(*input.file);
     } else if (input.whole) {
       for (std::size_t at = 0; at < input.file->member_count(); ++at) take(input.file->member(at));
     } else {
       search(*input.file);
     }
+  }
+
+  bool is_dropped(const LinkInput& input) const {
+    if (input.file->kind() != FileKind::Shared || input.as_needed == false) return false;
+    if (any_of(input.file->symbols(),
+               [&](const Symbol& symbol) { return symbol.defined() && is_wanted(symbol.name); }))
+      return false;
+    // What a source uses is unknown, and the other linkers keep such a library in mind.
+    if (command_.has(Role::Source) || command_.has(Role::ChooseLinker)) return false;
+    return input.as_needed.has_value() ||
+           (!command_.has(Role::Sanitize) && links_as_needed(command_.compiler(), host_));
+  }
+
+  bool is_wanted(std::string_view symbol) const {
+    const Link::Resolution* known = table_.find(symbol);
+    return known != nullptr ? known->definer == nullptr && known->user != nullptr : contains(roots_, symbol);
   }
 
   bool take(const File& file) {
@@ -75,9 +101,7 @@ class Extractor {
 
   bool wants(const File& archive, const Archive::IndexEntry& entry) const {
     const Link::Resolution* known = table_.find(entry.symbol);
-    if (known == nullptr || known->definer == nullptr) {
-      return (known != nullptr && known->user != nullptr) || contains(roots_, entry.symbol);
-    }
+    if (known == nullptr || known->definer == nullptr) return is_wanted(entry.symbol);
     if (known->binding != Binding::Common) return false;
     const Symbol* offered = archive.member(entry.member).symbol(entry.symbol);
     return offered != nullptr && offered->binding == Binding::Strong && !offered->is_function;
@@ -114,15 +138,17 @@ class Extractor {
     }
   }
 
+  const Command& command_;
+  const Host& host_;
   Table& table_;
-  const Words& roots_;
+  Words roots_;
   FileList& objects_;
-  std::unordered_set<const File*> taken_;
+  std::unordered_set<const File*>& taken_;
 };
 
 }  // namespace
 
-Link::Link(const Command& command, FileCache& files, const Host& host) {
+Link::Link(const Command& command, FileCache& files, const Host& host) : command_(command), host_(host) {
   if (command.action() != Action::Link && command.action() != Action::PartialLink) return;
   inputs_ = find_link_inputs(command, files, host);
   complete_ = !command.has(Role::Source);
@@ -136,14 +162,17 @@ Link::Link(const Command& command, FileCache& files, const Host& host) {
     }
     return;
   }
-  roots_ = command.values(Role::Undefined);
-  if (!command.makes_library())
-    roots_.emplace_back(command.compiler().is(Family::Nvhpc) &&
-                                command.compiler().language == Language::Fortran && !command.has(Role::NoMain)
-                            ? "MAIN_"
-                            : "main");
+  resolve(objects_);
+}
+
+void Link::resolve(FileList& objects) const {
   symbols_ = std::make_unique<Table>();
-  Extractor(*symbols_, roots_, objects_).read(inputs_);
+  Extractor(command_, host_, *symbols_, objects, taken_).read(inputs_);
+}
+
+bool Link::keeps(const File& library) const {
+  symbols();
+  return taken_.contains(&library);
 }
 
 FileList Link::archives() const {
@@ -173,11 +202,7 @@ const File* Link::definer(std::string_view symbol) const {
 }
 
 const NameTable<Link::Resolution>& Link::symbols() const {
-  if (!symbols_) {
-    symbols_ = std::make_unique<Table>();
-    FileList ignored;
-    Extractor(*symbols_, roots_, ignored).read(inputs_);
-  }
+  if (FileList known_already; !symbols_) resolve(known_already);
   return *symbols_;
 }
 

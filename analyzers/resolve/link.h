@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
 #include "analyzers/resolve/link_inputs.h"
@@ -18,7 +19,7 @@ class Link {
     Binding binding = Binding::Undefined;
   };
 
-  // Empty for a command that does not link.
+  // Empty for a command that does not link. The command must outlive it.
   Link(const Command& command, FileCache& files, const Host& host);
 
   const std::vector<LinkInput>& inputs() const { return inputs_; }
@@ -32,18 +33,26 @@ class Link {
   bool names_library(Patterns stems) const;
   const LinkInput* input_of(const File& file) const;
 
+  // False for a shared library that --as-needed drops, since nothing ahead of it uses it.
+  bool keeps(const File& library) const;
+
   // The libraries that the driver adds by itself are not counted.
   const File* definer(std::string_view symbol) const;
   // Built on first use: a link without archives seldom needs it.
   const NameTable<Resolution>& symbols() const;
 
  private:
+  void resolve(FileList& objects) const;
+
+  const Command& command_;
+  const Host& host_;
   std::vector<LinkInput> inputs_;
-  Words roots_;
+
   FileList objects_;
   FileList libraries_;
   bool complete_ = true;
   mutable std::unique_ptr<NameTable<Resolution>> symbols_;
+  mutable std::unordered_set<const File*> taken_;
 };
 
 }  // namespace linkmend

@@ -7,7 +7,7 @@
 namespace linkmend {
 namespace {
 
-// The toolkit of the device link, at its newest; unknown if the environment chooses one.
+// The toolkit of the device link, where the line or nvcc tells.
 Version linking_toolkit(const Situation& situation) {
   const Command& command = situation.command;
   const Host& host = situation.world.host;
@@ -16,14 +16,8 @@ Version linking_toolkit(const Situation& situation) {
                       !situation.is_intermediate();
     return ours ? toolkit_release(find_nvcc(host), host) : Version();
   }
-  if (const Words chosen = command.offload().values("toolkit:cuda"); !chosen.empty())
-    return Version::parse(chosen.back());
-  if (!host.variable("NVHPC_CUDA_HOME").empty()) return {};
-  const Version release = release_of(command.compiler(), host);
-  const auto bundles = command.toolchain().bundles;
-  const Bundle* bundle =
-      find_first(bundles, [&](const Bundle& row) { return Version::parse(row.release) == release; });
-  return bundle != nullptr ? Version::parse(bundle->cuda) : Version();
+  const Words chosen = command.offload().values("toolkit:cuda");
+  return chosen.empty() ? Version() : Version::parse(chosen.back());
 }
 
 }  // namespace
@@ -50,8 +44,11 @@ Findings rule::cuda_version(const Situation& situation) {
   }
   const NewestCode newest = situation.links() ? newest_device_code(situation) : NewestCode();
   if (!newest.toolkit.known()) return {};
-  const bool refused = !situation.said(&Messages::newer_than_toolkit).empty();
-  const Version linking = linking_toolkit(situation);
+  // nvlink ends its complaint with "(130 vs 122)".
+  const Words complaints = situation.said(&Messages::newer_than_toolkit);
+  const bool refused = !complaints.empty();
+  const int theirs = refused ? leading_number(after(complaints.front(), " vs ")) : 0;
+  const Version linking = theirs != 0 ? Version{theirs / 10, theirs % 10} : linking_toolkit(situation);
   const bool older = linking.known() && linking < newest.toolkit;
   if (!refused && !(older && situation.history.failure_assumed)) return {};
   return {

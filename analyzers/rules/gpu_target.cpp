@@ -94,11 +94,9 @@ Findings rule::gpu_target(const Situation& situation) {
 }
 
 Findings rule::audit_gpu_target(const Audit& audit) {
-  if (audit.link != nullptr) {
-    if (Findings findings = gpu_target(*audit.link); !findings.empty()) return findings;
-  }
   const Targets& gpus = audit.world.policy.gpus;
-  if (gpus.empty()) return {};
+  // What the objects show was said before the link, with the files to recompile.
+  if (gpus.empty() || (audit.link != nullptr && !gpu_target(*audit.link).empty())) return {};
   Findings findings;
   for (std::size_t index = 0; index < audit.process.loaded().size(); ++index) {
     const auto& [file, path, loader, needs] = audit.process.loaded()[index];

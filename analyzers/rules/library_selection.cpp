@@ -91,20 +91,11 @@ bool LibrarySelection::is_loaded(std::size_t index) const {
     for (const LinkInput& input : situation_.link.inputs()) {
       const auto root =
           std::find_if(loaded_.begin(), loaded_.end(), [&](const auto& one) { return one.file == input.file; });
-      if (root != loaded_.end() && is_kept(input)) reach(static_cast<std::size_t>(root - loaded_.begin()));
+      if (root != loaded_.end() && situation_.link.keeps(*input.file))
+        reach(static_cast<std::size_t>(root - loaded_.begin()));
     }
   }
   return reachable_[index];
-}
-
-bool LibrarySelection::is_kept(const LinkInput& input) const {
-  const bool used = any_of(input.file->symbols(), [&](const Symbol& symbol) {
-    const auto* entry = symbol.defined() ? situation_.link.symbols().find(symbol.name) : nullptr;
-    return entry != nullptr && entry->user != nullptr && entry->definer == input.file;
-  });
-  if (used || situation_.command.has(Role::Source) || situation_.command.has(Role::Sanitize)) return true;
-  return !(input.as_needed ? *input.as_needed
-                           : links_as_needed(situation_.command.compiler(), situation_.world.host));
 }
 
 void LibrarySelection::reach(std::size_t index) const {

@@ -38,7 +38,7 @@ class LibrarySelection {
   std::size_t definer(std::string_view symbol, DeviceLinker linker);
   // False for what only an unused library brings, where the linker drops unused libraries.
   bool is_loaded(std::size_t index) const;
-  bool is_kept(const LinkInput& input) const;
+
   void reach(std::size_t index) const;
 
   const Situation& situation_;

@@ -34,8 +34,7 @@ Cause cause_of(const Situation& situation, const File* owner) {
   if (owner->is_linked()) return Cause::HostLibrary;
   const Record* record = situation.record_of(*owner);
   if (record != nullptr && !record->dropped_device_code.empty()) return Cause::Dropped;
-  if (owner->has_device_code() || !offload_markers(*owner, situation.command.toolchain()).empty())
-    return Cause::NoDirective;
+  if (owner->has_device_code()) return Cause::NoDirective;
   if (record == nullptr) return Cause::DirectiveOrFlag;
   return OffloadFlags(situation.command.toolchain(), record->offload_flags).for_gpu() ? Cause::NoDirective
                                                                                       : Cause::NoFlag;

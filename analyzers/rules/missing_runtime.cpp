@@ -13,33 +13,14 @@ bool driver_brings(const Command& command, const Runtime& runtime) {
          (runtime.need == need::cudart && command.compiler().is(Family::Nvhpc));
 }
 
-// Whether the library that defines the symbol stood too early on the line to be taken.
-bool comes_too_early(const Situation& situation, const File& definer, const File& user) {
-  const auto& inputs = situation.link.inputs();
-  const auto last = std::find_if(inputs.rbegin(), inputs.rend(),
-                                 [&](const LinkInput& input) { return input.file == &definer; });
-  if (!definer.is_linked() || last == inputs.rend() || last->token > situation.link.input_of(user)->token)
-    return false;
-  return last->as_needed ? *last->as_needed
-                         : links_as_needed(situation.command.compiler(), situation.world.host);
-}
-
 FileList unserved_users(const Situation& situation, const Runtime& runtime) {
-  const Words named = situation.said(&Messages::undefined_host_symbol);
-  FileList users;
-  for (const File* object : situation.link.objects()) {
-    if (any_of(object->markers(), [&](const MarkerHit& hit) {
-          if (hit.toolchain != nullptr || hit.marker->need != runtime.need) return false;
-          const File* definer = situation.link.definer(hit.symbol);
-          if (definer == nullptr) return true;
-          // An earlier user would have kept the library, so this is only a suspicion until the link fails.
-          return situation.history.failed() && situation.link.symbols().find(hit.symbol)->user == object &&
-                 comes_too_early(situation, *definer, *object) &&
-                 (situation.history.failure_assumed || !named.empty());
-        })) {
-      users.push_back(object);
-    }
-  }
+  FileList users = situation.link.objects();
+  std::erase_if(users, [&](const File* object) {
+    return !any_of(object->markers(), [&](const MarkerHit& hit) {
+      return hit.toolchain == nullptr && hit.marker->need == runtime.need &&
+             situation.link.definer(hit.symbol) == nullptr;
+    });
+  });
   return users;
 }
 
@@ -87,6 +68,7 @@ Findings rule::missing_runtime(const Situation& situation) {
              matches(runtime.libraries, library_stem(input.path));
     });
     if (named != nullptr && named->token < situation.link.input_of(*users.back())->token) {
+      if (!situation.history.failed()) continue;  // some linkers do not mind
       const Words words = command.tokens()[named->token].words;
       findings.push_back(flags_added(
           situation, words,

@@ -59,8 +59,10 @@ Findings compare(const std::string& output, const FileList& objects, const Proce
 
 Findings rule::mixed_mpi(const Situation& situation) {
   if (!situation.links()) return {};
-  return compare(situation.output_name(), situation.link.objects(), situation.libraries(),
-                 situation.output_name() + " -> ");
+  Findings findings = compare(situation.output_name(), situation.link.objects(), situation.libraries(),
+                              situation.output_name() + " -> ");
+  for (Finding& finding : findings) finding.provisional = true;  // the linker may drop an unused library
+  return findings;
 }
 
 Findings rule::audit_mixed_mpi(const Audit& audit) {

@@ -84,9 +84,18 @@ std::string_view driver_name(const Toolchain& toolchain, Language language) {
   return (driver != nullptr ? *driver : toolchain.drivers.front()).names.front();
 }
 
+const File* foreign_mpi_module(const Compiler& wrapper, FileCache& files) {
+  for (const auto& directory : Command(wrapper, {}).values(Role::IncludeDir)) {
+    const File* module = wrapper.toolchain != nullptr ? files.open(directory + "/mpi.mod") : nullptr;
+    if (module != nullptr) return wrapper.is(lineage(producer_of(*module).family)) ? nullptr : module;
+  }
+  return nullptr;
+}
+
 std::string fitting_mpi(const Situation& situation, Family family, const std::string& compiler) {
   for (const Compiler& wrapper : installed_mpi_wrappers(situation.world.host, compiler)) {
-    if (wrapper.is(family)) return concat("use ", wrapper.mpi_wrapper, ", an MPI that wraps ", wrapper.name());
+    if (wrapper.is(family) && foreign_mpi_module(wrapper, situation.world.files) == nullptr)
+      return concat("use ", wrapper.mpi_wrapper, ", an MPI that wraps ", wrapper.name());
   }
   return concat("use an MPI that was built with ", family_title(family), "; none was found",
                 family == Family::Nvhpc ? ", but the HPC SDK has one in comm_libs/mpi/bin" : "");

@@ -7,6 +7,9 @@ namespace linkmend {
 // "nvfortran" for NVHPC's Fortran.
 std::string_view driver_name(const Toolchain& toolchain, Language language);
 
+// The mpi.mod that an MPI wrapper puts on the include path, if its compiler is not the one that wrote it.
+const File* foreign_mpi_module(const Compiler& wrapper, FileCache& files);
+
 // Advice that names an installed MPI for this family's compiler, if there is one. `compiler` may be empty.
 std::string fitting_mpi(const Situation& situation, Family family, const std::string& compiler);
 

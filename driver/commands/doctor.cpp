@@ -1,5 +1,6 @@
 #include "analyzers/read/directory.h"
 #include "analyzers/read/producer.h"
+#include "analyzers/rules/wrong_compiler.h"
 #include "driver/commands/commands.h"
 #include "driver/commands/context.h"
 
@@ -66,7 +67,10 @@ class Doctor {
       const Command sample(wrapper, {"sample.o"});
       lines.push_back(
           concat(wrapper.mpi_wrapper, ": ", implementation_of(sample), ", wraps ", describe(wrapper, host_)));
-      check_mpi_module(sample);
+      if (const File* module = foreign_mpi_module(wrapper, context_.files)) {
+        problems_.push_back(concat(wrapper.mpi_wrapper, " runs ", wrapper.name(), ", but ", module->path(),
+                                   " was written by ", producer_of(*module).title(), ": 'use mpi' will fail"));
+      }
     }
     const Compiler* first = find_first(
         wrappers, [&](const Compiler& one) { return one.mpi_wrapper == host_.find_program("mpif90"); });
@@ -86,19 +90,6 @@ class Doctor {
                     [&](const File* library) { return matches(one.sonames, library->soname()); });
     });
     return mpi != nullptr ? mpi->title : "an unknown MPI";
-  }
-
-  void check_mpi_module(const Command& sample) {
-    for (const auto& directory : sample.values(Role::IncludeDir)) {
-      const File* module = context_.files.open(directory + "/mpi.mod");
-      if (module == nullptr || sample.compiler().toolchain == nullptr) continue;
-      if (const Producer writer = producer_of(*module); lineage(writer.family) != sample.toolchain().family) {
-        problems_.push_back(concat(sample.compiler().mpi_wrapper, " runs ", sample.compiler().name(), ", but ",
-                                   module->path(), " was written by ", writer.title(),
-                                   ": 'use mpi' will fail"));
-      }
-      return;
-    }
   }
 
   std::vector<Toolkit> find_toolkits(const Compiler* nvidia) const {

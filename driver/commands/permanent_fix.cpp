@@ -30,7 +30,8 @@ Words additions(const Record& record, const Words& added) {
   const bool link = record.kind == Record::Kind::Link;
   Words options;
   Words libraries;  // must follow the objects
-  for (const auto& flag : added) (link && matches("-[lL]*", flag) ? libraries : options).push_back(flag);
+  for (const auto& flag : added)
+    (link && (matches("-[lL]*", flag) || flag.ends_with(".a")) ? libraries : options).push_back(flag);
 
   Words lines;
   const auto add = [&](const Words& flags, std::string_view cmake_command, std::string_view make_variable) {

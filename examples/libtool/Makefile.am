@@ -7,6 +7,6 @@ bin_PROGRAMS = solver
 solver_SOURCES = ../common/mid.f90 ../common/main.f90
 solver_LDADD = libgpu.la
 
-kern.lo: consts.lo
-mid.$(OBJEXT): libgpu.la
-main.$(OBJEXT): mid.$(OBJEXT)
+# Each module must be compiled before its users.
+BUILT_SOURCES = libgpu.la
+.NOTPARALLEL:

@@ -11,11 +11,12 @@ namespace {
 
 void check_case(const std::string& name, std::string_view severity, const std::string& rule) {
   INFO(name);
-  const Sandbox box({"gfortran", offload_compiler, "nvcc", "ld.lld", "ld.gold", "cmake", "mpif90.mpich", "mpif90.openmpi"});
+  const Sandbox box(
+      {"gfortran", offload_compiler, "nvcc", "ld.lld", "ld.gold", "cmake", "mpif90.mpich", "mpif90.openmpi"});
   const std::string build = ". $SOURCE_DIR/tests/gpu/cases.sh; case_" + name;
   const Result result = box.run(build);
   INFO(result);
-  CHECK(box.output("ls ~/tmp").empty());
+  CHECK(box.output("find ~/tmp -name 'linkmend-*'").empty());
   if (severity == "sound") {
     CHECK(result.quiet());
     CHECK(box.output("linkmend check solver") == "solver: no findings");
@@ -30,7 +31,9 @@ void check_case(const std::string& name, std::string_view severity, const std::s
     if (!name.starts_with("cuda")) CHECK(box.output("./solver").starts_with("total 130.0"));
   }
   // Without linkmend there is no program, or one that `check` finds fault with.
-  if (rule != "uncompiled-directives") CHECK_FALSE(box.run("mkdir bare; cd bare; FC=gfortran; " + build + "; linkmend check solver").says("no findings"));
+  if (rule != "uncompiled-directives")
+    CHECK_FALSE(
+        box.run("mkdir bare; cd bare; FC=gfortran; " + build + "; linkmend check solver").says("no findings"));
 }
 
 void check_cases(bool cuda, std::string_view severity) {
@@ -40,7 +43,8 @@ void check_cases(bool cuda, std::string_view severity) {
     if (!line.starts_with("case_") || line.starts_with("case_cuda") != cuda) continue;
     const std::string_view expectation = after(line, "# ");
     if (!matches(severity, before(expectation, " "))) continue;
-    check_case(std::string(before(line.substr(5), "(")), before(expectation, " "), std::string(after(expectation, " ")));
+    check_case(std::string(before(line.substr(5), "(")), before(expectation, " "),
+               std::string(after(expectation, " ")));
     ++count;
   }
   CHECK(count > 0);

@@ -68,7 +68,7 @@ TEST_CASE("pipes, devices and link loops are never opened") {
 
 TEST_CASE("hostile file names stay text") {
   const Sandbox box({"gfortran", offload_compiler, "nvcc", "jq"});
-  const Result result = box.run(R"sh(name=$'a\'"\n\e[2J$(touch pwned)\xff'; acc_objects; mv kern.o "$name.o"
+  const Result result = box.run(R"sh(name=$'a\'"\n\e[2J$(touch pwned)\xff'; acc_objects; mv kern.o "${name/$'\n'}.o"; mv mid.o "$name.o"
     $FC $TARGET *.o -o "$name"; linkmend report; linkmend explain gfortran *.o; linkmend inspect *.o; linkmend export
     { linkmend report --json; linkmend inspect --json *.o; cat *.json; } | iconv -f utf-8 -t utf-8 | jq empty
     mkdir cuda; cd cuda; cuda_objects; mv cuda_kern.o "$name.o"; $FC *.o)sh");

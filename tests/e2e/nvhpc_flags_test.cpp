@@ -25,7 +25,8 @@ class Nvhpc : public Sandbox {
 
   // Records a compile that made the object.
   void compile(std::string_view object, std::string_view flags) const {
-    output(concat("mv ", object, " made; : >a.f90; OBJECT=made linkmend nvfortran ", flags, " -c a.f90 -o ", object));
+    output(concat("mv ", object, " made; : >a.f90; OBJECT=made linkmend nvfortran ", flags, " -c a.f90 -o ",
+                  object));
   }
 };
 
@@ -42,10 +43,15 @@ TEST_CASE("marker symbols bring their flags, and misleading ones do not") {
       {"calls:__pgi_uacc_multicorestart calls:__acc_compiled calls:__kmpc_fork_call", "-acc=multicore"},
       {"calls:__nvomp_target calls:__pgi_uacc_dataonb calls:__kmpc_fork_teams", "-mp=gpu"},
       {"calls:__kmpc_fork_call", "-mp"},
-      {"calls:cudasetdevice_ calls:__pgi_dev_cublasdgemm_hpm calls:cufftExecD2Z", "-cuda -cudalib=cublas,cufft"},
+      {"calls:cudasetdevice_ calls:__pgi_dev_cublasdgemm_hpm calls:cufftExecD2Z",
+       "-cuda -cudalib=cublas,cufft"},
       {"calls:__pgi_uacc_launch calls:pgf90_alloc04_chkma_i8", "-acc -gpu=managed"},
-      {"calls:__pgi_mcudaRegisterFunctionA calls:_mp_bcs_nest calls:__kmpc_for_static_init_4 calls:__nv_init_env", ""},
-      {"calls:cuda_subdomain_init_ calls:cudautils_start_ calls:cublasCreate_ common:__PGI_CUDA_LOC calls:pgf90_trima", ""}};
+      {"calls:__pgi_mcudaRegisterFunctionA calls:_mp_bcs_nest calls:__kmpc_for_static_init_4 "
+       "calls:__nv_init_env",
+       ""},
+      {"calls:cuda_subdomain_init_ calls:cudautils_start_ calls:cublasCreate_ common:__PGI_CUDA_LOC "
+       "calls:pgf90_trima",
+       ""}};
   for (const auto& [marks, flags] : rows) {
     INFO(marks);
     box.output("nvhpc_object a " + marks);
@@ -58,13 +64,14 @@ TEST_CASE("flags are spelt as the compiler's release spells them") {
   box.output(R"(nvhpc_object a calls:pgf90_dev_copyin calls:__pgi_dev_cublasdgemm device:"$KERNEL"
                 nvhpc_object b calls:__pgi_uacc_launch calls:__pgi_managed_new device:"$KERNEL")");
   CHECK(box.added("a.o", "touch ~/bin/*; RELEASE=19.10") == "-Mcuda -Mcudalib=cublas -Mcuda=cc80");
-  CHECK(box.added("b.o", "touch ~/bin/*; RELEASE=19.10") == "-acc -ta=tesla:managed -ta=tesla:cc80");
+  CHECK(box.added("b.o", "touch ~/bin/*; RELEASE=19.10") == "-acc -ta=tesla:managed,cc80");
   CHECK(box.added("b.o", "touch ~/bin/*; RELEASE=24.11") == "-acc -gpu=mem:managed,cc80");
 }
 
 TEST_CASE("records add the spelling, -stdpar, the memory mode and the targets") {
   const Nvhpc box;
-  box.output(R"(for n in a b c d; do nvhpc_object $n defines:$n calls:__pgi_uacc_launch device:"${KERNEL/loop/$n}" for:80,90; done)");
+  box.output(
+      R"(for n in a b c d; do nvhpc_object $n defines:$n calls:__pgi_uacc_launch device:"${KERNEL/loop/$n}" for:80,90; done)");
   CHECK(box.added("a.o -acc").empty());
   box.compile("a.o", "-O3 -acc=gpu -gpu=cc80,cc90,lineinfo,mem:unified");
   box.compile("b.o", "-stdpar=gpu");
@@ -88,13 +95,16 @@ TEST_CASE("targets are those that all objects hold") {
   CHECK(box.run("linkmend nvfortran -acc a.o c.o").says("compiled for different GPUs"));
   CHECK(box.run("linkmend nvfortran -acc -gpu=cc86 a.o b.o").quiet());
   const Result wrong = box.run("linkmend nvfortran -acc -gpu=cc80 a.o b.o c.o");
-  CHECK((wrong.says("c.o has no GPU code for cc80") && wrong.says("recompile the source of c.o with -gpu=cc80")));
-  CHECK(box.run("LINKMEND_GPU=cc90 linkmend nvfortran -acc -gpu=cc80 a.o b.o").says("a.o has no GPU code for cc90, which LINKMEND_GPU names"));
+  CHECK(
+      (wrong.says("c.o has no GPU code for cc80") && wrong.says("recompile the source of c.o with -gpu=cc80")));
+  CHECK(box.run("LINKMEND_GPU=cc90 linkmend nvfortran -acc -gpu=cc80 a.o b.o")
+            .says("a.o has no GPU code for cc90, which LINKMEND_GPU names"));
 }
 
 TEST_CASE("needs come through archives and libraries, and stop where they resolve") {
   const Nvhpc box;
-  box.output(R"(nvhpc_object main defines:MAIN_ calls:used_; nvhpc_object used defines:used_ calls:__pgi_uacc_dataonb
+  box.output(
+      R"(nvhpc_object main defines:MAIN_ calls:used_; nvhpc_object used defines:used_ calls:__pgi_uacc_dataonb
     nvhpc_object spare defines:spare_ calls:Mcuda_compiled; ar rcs libs.a used.o spare.o
     gcc -shared used.o -o libbare.so; c_object rt 'int __pgi_uacc_dataonb;'; gcc -shared rt.o -o libacchost.so
     gcc -shared used.o -L. -lacchost -o libsound.so; echo 'GROUP(libs.a)' >libscript.so; echo main.o used.o >list)");
@@ -115,9 +125,13 @@ TEST_CASE("needs come through archives and libraries, and stop where they resolv
 TEST_CASE("a flag added for the link does not reach a compile") {
   const Nvhpc box;
   box.output("nvhpc_object gpu calls:__pgi_uacc_launch; nvhpc_object plain; : >a.F90; : >b.cuf");
-  CHECK(box.run("OBJECT=plain.o SAYS=note linkmend nvfortran -O2 a.F90 gpu.o b.cuf -lm -o solver").err.starts_with("note\nnote\nnote\nlinkmend: added -acc "));
-  CHECK(box.output("sed 's|/[^ ]*/||g' calls") == "-O2 a.F90 -c -o source0.o\n-O2 b.cuf -c -o source1.o\n-O2 source0.o gpu.o source1.o -lm -o solver -cuda -acc");
-  CHECK(box.run("echo end | linkmend nvfortran -x f95 - -x none gpu.o").says("cannot be compiled on their own"));
+  CHECK(box.run("OBJECT=plain.o SAYS=note linkmend nvfortran -O2 a.F90 gpu.o b.cuf -lm -o solver")
+            .err.starts_with("note\nnote\nnote\nlinkmend: added -acc "));
+  CHECK(box.output("sed 's|/[^ ]*/||g' calls") ==
+        "-O2 a.F90 -c -o source0.o\n-O2 b.cuf -c -o source1.o\n-O2 source0.o gpu.o source1.o -lm -o solver "
+        "-cuda -acc");
+  CHECK(
+      box.run("echo end | linkmend nvfortran -x f95 - -x none gpu.o").says("cannot be compiled on their own"));
 }
 
 TEST_CASE("if the mended line fails, the original has the last word") {
@@ -126,8 +140,10 @@ TEST_CASE("if the mended line fails, the original has the last word") {
   const Result recovered = box.run("FAIL_IF=-acc MESSAGE=discarded linkmend nvfortran a.o");
   CHECK((recovered.status == 0 && !recovered.says("discarded")));
   CHECK(box.run("linkmend report --json").says("discarded"));
-  const Result failed = box.run(": >calls; FAIL_IF=a.o MESSAGE='undefined reference to x' linkmend nvfortran a.o");
-  CHECK((failed.status == 2 && failed.err.starts_with("undefined reference to x\nlinkmend: warning: would have added -acc")));
+  const Result failed =
+      box.run(": >calls; FAIL_IF=a.o MESSAGE='undefined reference to x' linkmend nvfortran a.o");
+  CHECK((failed.status == 2 &&
+         failed.err.starts_with("undefined reference to x\nlinkmend: warning: would have added -acc")));
   CHECK(box.output("cat calls") == "a.o -acc\na.o");
 }
 
@@ -142,7 +158,9 @@ TEST_CASE("automatic arrays on the GPU bring -cuda") {
 
 TEST_CASE("runtimes and main are fitted to NVIDIA's drivers") {
   const Nvhpc box;
-  box.output("nvhpc_object f defines:MAIN_ calls:pgf90io_ldw; nvhpc_object cxx calls:_Znwm; c_object c 'int main() {}'; nvhpc_object lapack calls:_gfortran_st_write");
+  box.output(
+      "nvhpc_object f defines:MAIN_ calls:pgf90io_ldw; nvhpc_object cxx calls:_Znwm; c_object c 'int main() "
+      "{}'; nvhpc_object lapack calls:_gfortran_st_write");
   CHECK(box.added("f.o cxx.o") == "-c++libs");
   CHECK(box.added("f.o cxx.o -lstdc++").empty());
   CHECK(box.added("f.o lapack.o") == "-lgfortran");
@@ -153,18 +171,26 @@ TEST_CASE("runtimes and main are fitted to NVIDIA's drivers") {
 
 TEST_CASE("an old CUDA runtime and a hand-written cudadevrt are dropped") {
   const Nvhpc box;
-  box.output(R"(nvhpc_object a calls:Mcuda_compiled; nvhpc_object k device:"$KERNEL"; c_object rt 'int cudaMalloc;'
+  box.output(
+      R"(nvhpc_object a calls:Mcuda_compiled; nvhpc_object k device:"$KERNEL"; c_object rt 'int cudaMalloc;'
     for v in 8.0 99.0; do mkdir -p cuda/$v/lib64; gcc -shared rt.o -Wl,-soname,libcudart.so.$v -o cuda/$v/lib64/libcudart.so; done)");
-  const std::string fails = "FAIL_IF=8.0 MESSAGE=\"libcudafor91.so: undefined reference to \\`cudaLaunchCooperativeKernel'\" ";
-  CHECK(box.run(fails + "linkmend nvfortran -cuda a.o -Lcuda/8.0/lib64 -lcudart -lm").says("runtime of CUDA 8.0; it lacks cudaLaunchCooperativeKernel"));
+  const std::string fails =
+      "FAIL_IF=8.0 MESSAGE=\"libcudafor91.so: undefined reference to \\`cudaLaunchCooperativeKernel'\" ";
+  CHECK(box.run(fails + "linkmend nvfortran -cuda a.o -Lcuda/8.0/lib64 -lcudart -lm")
+            .says("runtime of CUDA 8.0; it lacks cudaLaunchCooperativeKernel"));
   CHECK(box.last_call() == "-cuda a.o -lm");
-  CHECK(box.run("linkmend nvfortran -cuda k.o -Lcuda/8.0/lib64 -lcudart").says("dropped -Lcuda/8.0/lib64 -lcudart"));
+  CHECK(box.run("linkmend nvfortran -cuda k.o -Lcuda/8.0/lib64 -lcudart")
+            .says("dropped -Lcuda/8.0/lib64 -lcudart"));
   CHECK(box.run("linkmend nvfortran -cuda k.o -Lcuda/99.0/lib64 -lcudart -lcudadevrt").quiet());
 
-  const std::string order = "FAIL_IF=-lcudadevrt MESSAGE='nvlink fatal: unexpected object after cudadevrt' linkmend nvfortran -cuda a.o -lcudadevrt";
+  const std::string order =
+      "FAIL_IF=-lcudadevrt MESSAGE='nvlink fatal: unexpected object after cudadevrt' linkmend nvfortran -cuda "
+      "a.o -lcudadevrt";
   CHECK(box.run(order).says("dropped -lcudadevrt"));
   CHECK_FALSE(box.run(order + " -gpu=nordc").says("linkmend"));
-  CHECK(box.run("FAIL_IF=k.o MESSAGE=\"nvlink fatal   : Input file 'k.o' newer than toolkit (130 vs 122)\" linkmend nvfortran -cuda k.o").says("but the link uses CUDA 12.2"));
+  CHECK(box.run("FAIL_IF=k.o MESSAGE=\"nvlink fatal   : Input file 'k.o' newer than toolkit (130 vs 122)\" "
+                "linkmend nvfortran -cuda k.o")
+            .says("but the link uses CUDA 12.2"));
 }
 
 }  // namespace linkmend::test

@@ -38,8 +38,12 @@ std::vector<Unit> make_units(std::mt19937& random) {
 std::string source_of(const Unit& unit, int number, bool cuda) {
   const std::string own = std::to_string(unit.name);
   const std::string device = cuda ? "__device__ " : "";
-  const auto routine = [&](const std::string& name) { return concat(cuda ? "" : "#pragma acc routine seq\n", device, "int f", name, "(void)"); };
-  const auto variable = [&](const std::string& name) { return concat(device, "int v", name, ";\n", cuda ? "" : "#pragma acc declare create(v" + name + ")\n"); };
+  const auto routine = [&](const std::string& name) {
+    return concat(cuda ? "" : "#pragma acc routine seq\n", device, "int f", name, "(void)");
+  };
+  const auto variable = [&](const std::string& name) {
+    return concat(device, "int v", name, ";\n", cuda ? "" : "#pragma acc declare create(v" + name + ")\n");
+  };
   std::string text = variable(own);
   std::string sum = "v" + std::to_string(unit.reads);
   if (unit.reads != unit.name) text += "extern " + variable(std::to_string(unit.reads));
@@ -50,8 +54,10 @@ std::string source_of(const Unit& unit, int number, bool cuda) {
   text += concat(routine(own), " { return ", sum, "; }\n");
   if (!unit.kernel) return text;
   const std::string name = std::to_string(number);
-  return text + (cuda ? concat("__global__ void k", name, "(int* x) { *x = f", own, "(); }\nvoid go", name, "() { k", name, "<<<1, 1>>>(0); }\n")
-                      : concat("void go", name, "(int* x) {\n#pragma acc serial copy(x[0:1])\n*x = f", own, "();\n}\n"));
+  return text + (cuda ? concat("__global__ void k", name, "(int* x) { *x = f", own, "(); }\nvoid go", name,
+                               "() { k", name, "<<<1, 1>>>(0); }\n")
+                      : concat("void go", name, "(int* x) {\n#pragma acc serial copy(x[0:1])\n*x = f", own,
+                               "();\n}\n"));
 }
 
 // Each unit is left out, named, or put into one of two archives or a shared library.
@@ -68,7 +74,8 @@ Words make_line(const Sandbox& box, std::mt19937& random) {
   for (std::size_t at = 0; at < libraries.size(); ++at) {
     if (libraries.at(at).empty()) continue;
     line.push_back(box.path(at == 2 ? "libs.so" : concat("lib", std::to_string(at), ".a")));
-    script += concat(at == 2 ? "ld -shared -z muldefs -o " : "ar rcs ", line.back(), " ", join(libraries.at(at)), "; ");
+    script += concat(at == 2 ? "ld -shared -z muldefs -o " : "ar rcs ", line.back(), " ",
+                     join(libraries.at(at)), "; ");
   }
   box.output(script);
   std::shuffle(line.begin(), line.end(), random);
@@ -90,17 +97,22 @@ void compare_verdicts(DeviceLinker linker, unsigned seed, int lines) {
   int accepted = 0;
   for (int round = 0; round < lines; ++round) {
     const Words line = make_line(box, random);
-    const Result real = box.run(concat(cuda ? "nvlink -arch=sm_80 -o image " : "gcc -shared $ACC -o image ", join(line)));
+    const Result real =
+        box.run(concat(cuda ? "nvlink -arch=sm_80 -o image " : "gcc -shared $ACC -o image ", join(line)));
     FileCache files;
     Words arguments{"-shared"};
     append(arguments, line);
-    const Command command({.launch = {"fc"}, .toolchain = cuda ? &profiles().nvhpc : &profiles().gnu}, arguments);
+    const Command command({.launch = {"fc"},
+                           .path = host.find_program("gcc"),
+                           .toolchain = cuda ? &profiles().nvhpc : &profiles().gnu},
+                          arguments);
     const Link link(command, files, host);
     const DeviceResolution verdict = resolve_device_symbols(device_link_inputs(command, link, linker), linker);
     INFO(join(line) << '\n' << real);
     CHECK((verdict.unresolved.empty() && verdict.duplicates.empty()) == (real.status == 0));
     if (verdict.duplicates.empty() && !verdict.unresolved.empty()) {
-      CHECK(any_of(verdict.unresolved, [&](const auto& reference) { return real.says(reference.symbol->name); }));
+      CHECK(
+          any_of(verdict.unresolved, [&](const auto& reference) { return real.says(reference.symbol->name); }));
     }
     accepted += real.status == 0 ? 1 : 0;
   }
@@ -109,8 +121,12 @@ void compare_verdicts(DeviceLinker linker, unsigned seed, int lines) {
 
 }  // namespace
 
-TEST_CASE("the resolver agrees with nvlink on 200 link lines") { compare_verdicts(DeviceLinker::Nvlink, GENERATE(1U, 2U), 100); }
+TEST_CASE("the resolver agrees with nvlink on 200 link lines") {
+  compare_verdicts(DeviceLinker::Nvlink, GENERATE(1U, 2U), 100);
+}
 
-TEST_CASE("the resolver agrees with GCC's offload link on 200 link lines") { compare_verdicts(DeviceLinker::Gcc, GENERATE(1U, 2U, 3U, 4U), 50); }
+TEST_CASE("the resolver agrees with GCC's offload link on 200 link lines") {
+  compare_verdicts(DeviceLinker::Gcc, GENERATE(1U, 2U, 3U, 4U), 50);
+}
 
 }  // namespace linkmend::test

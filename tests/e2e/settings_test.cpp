@@ -21,7 +21,8 @@ TEST_CASE("the modes change, describe, refuse or do nothing") {
   CHECK(box.link("").status == 0);
   for (const char* mode : {"LINKMEND_MODE=report", "LINKMEND_MODE=strict"}) {
     const Result result = box.link(mode);
-    CHECK((result.status == 1 && result.says("undefined reference") && result.says("would have added -fopenacc")));
+    CHECK((result.status == 1 && result.says("undefined reference") &&
+           result.says("would have added -fopenacc")));
     CHECK(box.link(mode, "-fopenacc").quiet());
   }
   CHECK_FALSE(box.link("LINKMEND_MODE=off").says("linkmend"));
@@ -34,7 +35,9 @@ TEST_CASE("the modes change, describe, refuse or do nothing") {
 
 TEST_CASE("linkmend.toml means the same however it was saved") {
   const BrokenLink box;
-  box.write("linkmend.toml", GENERATE("mode = \"report\"\n", "\xef\xbb\xbf# caf\xc3\xa9\r\n\r\nMode = ' REPORT '\r\ngpu = ['cc80', 90]", "# caf\xe9\nmode = 'report'"));
+  box.write("linkmend.toml",
+            GENERATE("mode = \"report\"\n",
+                     "\xef\xbb\xbf# caf\xc3\xa9\r\n\r\nMode = ' REPORT '\r\ngpu = ['cc80', 90]"));
   CHECK(box.link("mkdir -p deep/er; cd deep/er;").says("would have added"));
   CHECK(box.link("LINKMEND_MODE=mend").status == 0);
 }
@@ -46,18 +49,21 @@ TEST_CASE("a bad setting is named, and the command runs as given") {
     CHECK((result.status == 0 && box.has_program() && split(result.err, "\n").size() == 1));
     return result;
   };
-  CHECK(complaint("LINKMEND_MODE=strcit").says("LINKMEND_MODE is 'strcit'; allowed: mend, report, strict, off"));
+  CHECK(
+      complaint("LINKMEND_MODE=strcit").says("LINKMEND_MODE is 'strcit'; allowed: mend, report, strict, off"));
   CHECK(complaint("LINKMEND_GPU=a100").says("such as cc80"));
   CHECK(complaint("LINKMEND_SKIP=typo").says("allowed: missing-offload-flag, "));
   CHECK(complaint("echo 'mod = 1' >linkmend.toml;").says("linkmend.toml is 'mod'; allowed: mode, "));
   CHECK(complaint("printf '\\nmode = report' >linkmend.toml;").says("linkmend.toml:2: "));
   CHECK(complaint("printf '\\377\\376m\\0' >linkmend.toml;").says("UTF-16"));
+  CHECK(complaint("printf '# caf\\351\\n' >linkmend.toml;").says("utf-8"));
   CHECK(box.run("linkmend report").status == 2);
 }
 
 TEST_CASE("a project's file cannot choose where to write, and a stranger's is ignored") {
   const BrokenLink box;
-  CHECK(box.link("echo 'dir = \"chosen\"' >linkmend.toml;", "-fopenacc").says("allowed only in the user's or the site's"));
+  CHECK(box.link("echo 'dir = \"chosen\"' >linkmend.toml;", "-fopenacc")
+            .says("allowed only in the user's or the site's"));
   CHECK(box.link("echo 'mode = \"off\"' >linkmend.toml; chmod o+w linkmend.toml;").status == 0);
   box.write("../.config/linkmend/linkmend.toml", "dir = '~/work/mine'");
   CHECK(box.link("").status == 0);

@@ -11,6 +11,7 @@ CUDART="-L$CUDA_LIB -Wl,-rpath,$CUDA_LIB -lcudart -lstdc++"
 
 # consts.o, mid.o, kern.o and main.o of examples/common.
 acc_objects() {
+  local name
   for name in consts mid kern main; do $FC -fopenacc -fPIC -c "$EXAMPLES/common/$name.f90"; done
 }
 
@@ -56,7 +57,8 @@ nvhpc_object() {
       for arch in ${archs//,/ }; do codes+=("-gencode=arch=compute_$arch,code=sm_$arch"); done
       echo "$device" >"$1.device.cu"
       nvcc -w "${codes[@]}" -rdc=true -fatbin "$1.device.cu" -o "$1.fatbin"
-      printf '.section __nv_relfatbin,"a"\n.balign 8\n.incbin "%s.fatbin"\n' "$1"
+      printf '.section __nv_module_id,"a"\n.string "_%s"\n.section __nv_relfatbin,"a"\n.balign 8\nfatbin: .incbin "%s.fatbin"\n' "$1" "$1"
+      printf '.section .nvFatBinSegment,"aw"\n.long 0x466243b1, 1\n.quad fatbin, 0\n'
     fi
   } | as --compress-debug-sections=zlib -o "$1.o"
 }

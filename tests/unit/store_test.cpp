@@ -19,7 +19,11 @@ constexpr std::int64_t second = 1'000'000'000;
 constexpr std::uint64_t roomy = 256 * limit::mebibyte;
 
 Record compile(const std::string& content, Words flags = {}, std::int64_t time = second) {
-  return {.time = time, .keys = {Digest::of(content)}, .arguments = {"fc", "-c", content}, .output = content, .offload_flags = std::move(flags)};
+  return {.time = time,
+          .keys = {Digest::of(content)},
+          .arguments = {"fc", "-c", content},
+          .output = content,
+          .offload_flags = std::move(flags)};
 }
 
 std::map<std::string, int> count_outputs(const Store& store) {
@@ -45,7 +49,8 @@ TEST_CASE("half a record is never read, and hides no later one") {
   const Sandbox box;
   Store store(box.path("store"), roomy);
   REQUIRE(store.append(compile("first")));
-  const std::string journal = "store/v1/journal/" + std::string(base_name(list_directory(box.path("store/v1/journal")).at(0)));
+  const std::string journal =
+      "store/v1/journal/" + std::string(base_name(list_directory(box.path("store/v1/journal")).at(0)));
   const std::string torn = encode_frame(compile("torn"));
   box.write(journal, box.read(journal) + torn.substr(0, torn.size() - 1));
   REQUIRE(store.append(compile("last")));
@@ -73,7 +78,8 @@ TEST_CASE("trimming bounds the store, and spares a library that exists") {
   box.write("libkept.so", "");
   Store store(box.path("store"), limit::mebibyte);
   for (const char* name : {"libkept.so", "libgone.so"}) {
-    REQUIRE(store.append({.kind = Record::Kind::Link, .time = second, .keys = {Digest::of(name)}, .output = box.path(name)}));
+    REQUIRE(store.append(
+        {.kind = Record::Kind::Link, .time = second, .keys = {Digest::of(name)}, .output = box.path(name)}));
   }
   for (int number = 0; number < 4000; ++number) {
     Record record = compile(std::to_string(number), {}, (number + 2) * second);
@@ -98,7 +104,8 @@ TEST_CASE("load: 128 writers on 8 hosts keep every record within the bound, once
   for (int writer = 0; writer < writers; ++writer) {
     if (fork() != 0) continue;
     for (int call = 0; call < calls; ++call) {
-      Record record = compile(std::to_string(writer * calls + call), {}, second + (current_time() - start) * 100);
+      Record record =
+          compile(std::to_string(writer * calls + call), {}, second + (current_time() - start) * 100);
       record.text.assign(200, 'x');
       if (!Store(box.path("store"), bound, "host" + std::to_string(writer % 8)).append(record)) _exit(1);
     }
@@ -109,14 +116,16 @@ TEST_CASE("load: 128 writers on 8 hosts keep every record within the bound, once
   const Store store(box.path("store"), bound);
   const auto counts = count_outputs(store);
   std::uint64_t bytes = 0;
-  for (const auto& path : list_directory(box.path("store/v1/journal"))) bytes += std::max<std::uint64_t>(FileStamp::of(path).value().size, 4096);
+  for (const auto& path : list_directory(box.path("store/v1/journal")))
+    bytes += std::max<std::uint64_t>(FileStamp::of(path).value().size, 4096);
   CHECK(counts.size() < std::size_t{writers} * calls);
   CHECK(bytes >= bound);
   for (const auto& [output, count] : counts) {
     // A writer's records are trimmed oldest first, so none may be missing after one that is there.
     const int number = std::stoi(output);
     const bool has_successor = (number + 1) % calls == 0 || counts.contains(std::to_string(number + 1));
-    if (count != 1 || !has_successor || !store.find(Digest::of(output))) FAIL_CHECK("record " << output << " stands " << count << " times, or is cut off");
+    if (count != 1 || !has_successor || !store.find(Digest::of(output)))
+      FAIL_CHECK("record " << output << " stands " << count << " times, or is cut off");
   }
 }
 
@@ -127,7 +136,8 @@ TEST_CASE("the store that release 0.1 wrote opens whole") {
   std::map<std::string, Record> records;
   store.scan([&](const Frame& frame) {
     const Record record = frame.record().value();
-    if (record.kind != Record::Kind::Answer) records[concat(base_name(record.directory), "/", record.output)] = record;
+    if (record.kind != Record::Kind::Answer)
+      records[concat(base_name(record.directory), "/", record.output)] = record;
   });
   REQUIRE(records.size() == 12);
   const Record& library = records.at("shared-library/libconsts.so");
@@ -139,7 +149,7 @@ TEST_CASE("the store that release 0.1 wrote opens whole") {
   CHECK(mend.fix.static_libraries == Words{"libconsts.so", "libmid.so"});
   CHECK(records.at("uncompiled-directives/kern.o").uncompiled.acc_line == 13);
   CHECK(records.at("uncompiled-directives/solver").targets == Words{"cc80"});
-  CHECK(Digest::of("linkmend").with("store").hex() == "DIGEST");
+  CHECK(Digest::of("linkmend").with("store").hex() == "0420098bb8e5adc933470292a1bb1fed");
 }
 
 }  // namespace linkmend::test
