@@ -247,6 +247,7 @@ struct Device {
   Patterns allocation_symbols;
   int allocation_target = 0;
   int default_target_count = 0;
+  int pgi_default_target_count = 0;
   Patterns driver_libraries;
   Patterns runtime_archives;
   Texts gcc_targets;

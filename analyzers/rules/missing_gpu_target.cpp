@@ -1,6 +1,7 @@
 // NVHPC's device link takes its own default, not the objects' targets, and drops what does not fit it.
 #include "analyzers/rules/missing_gpu_target.h"
 
+#include "analyzers/read/producer.h"
 #include "analyzers/resolve/device_link.h"
 #include "analyzers/resolve/needs.h"
 #include "analyzers/rules/rules.h"
@@ -35,12 +36,16 @@ std::string target_flag(const Situation& situation, const OffloadFlags& flags, b
   if (!command.compiler().is(Family::Nvhpc) || !flags.for_gpu() || flags.provides(need::targets)) return {};
   const FileList objects = objects_with_fatbins(situation);
   const Targets common = common_targets(objects);
+  const Device& device = profiles().device;
+  const bool pgi = with_offload_flag && !objects.empty() && producer_of(*objects.front()).family == Family::Pgi;
+  const bool looks_chosen =
+      std::ssize(common) < (pgi ? device.pgi_default_target_count : device.default_target_count);
   bool asked = false;
   for (const File* object : objects) {
     const Record* record = situation.record_of(*object);
     asked |= record != nullptr
                  ? OffloadFlags(command.toolchain(), record->offload_flags).provides(need::targets)
-                 : with_offload_flag && std::ssize(common) < profiles().device.default_target_count;
+                 : with_offload_flag && looks_chosen;
   }
   return asked && !common.empty() ? spell(need::targets, command, flags, situation.world.host, cc_list(common))
                                   : "";

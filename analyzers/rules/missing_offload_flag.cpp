@@ -88,12 +88,13 @@ Findings rule::missing_offload_flag(const Situation& situation) {
     }
   }
   if (added.empty()) return findings;
-  if (std::string targets = target_flag(situation, flags, !command.offload().for_gpu()); !targets.empty())
-    added.push_back(std::move(targets));
+  added = merge_flags(added);
+  if (const std::string targets = target_flag(situation, flags, !command.offload().for_gpu()); !targets.empty())
+    added.push_back(targets);
 
   const std::string evidence =
       concat(subject(files, "calls ", "call "), join(called, " and "), ", which the link must ask for too");
-  findings.push_back(flags_added(situation, merge_flags(added), {evidence}, files));
+  findings.push_back(flags_added(situation, added, {evidence}, files));
   findings.back().edit.link_only = true;
   return findings;
 }

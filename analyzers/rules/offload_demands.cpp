@@ -20,7 +20,7 @@ class Demands {
     }
     // A library may leave its symbols to the program; another library need not supply them.
     if (!command_.makes_library() && !situation.link.libraries().empty()) {
-      for (const Process::Loaded& library : situation.libraries().loaded()) add_markers(*library.file);
+      for (std::size_t index = 0; index < situation.libraries().loaded().size(); ++index) add_library(index);
     }
   }
 
@@ -54,8 +54,18 @@ class Demands {
     if (*can_offload_) add(offload.openacc ? need::acc : need::mp_gpu, {}, object);
   }
 
+  void add_library(std::size_t index) {
+    const auto& loaded = situation_.libraries().loaded();
+    const File& library = *loaded[index].file;
+    if (matches(command_.toolchain().own_libraries, library.soname())) return;
+    const std::vector<Demand> without = demands_;
+    add_markers(library);
+    while (loaded[index].loader != Process::none) index = loaded[index].loader;
+    if (demands_.size() > without.size() && !situation_.link.keeps(*loaded[index].file)) demands_ = without;
+  }
+
   void add_markers(const File& file) {
-    if (file.markers().empty()) return;
+    if (file.markers().empty() || may_be_unused_) return;
     for (const MarkerHit& hit : offload_markers(file, command_.toolchain())) {
       const Marker& marker = *hit.marker;
       if (!is_met(marker.need, marker.also, command_.offload()) && !resolves(hit, file))
@@ -99,6 +109,9 @@ class Demands {
   const Situation& situation_;
   const Command& command_;
   Words named_in_errors_;
+  // The linker may remove the code that has the markers.
+  const bool may_be_unused_ =
+      command_.enabled(Role::GcOn, Role::GcOff) && !command_.makes_library() && !situation_.history.failed();
   std::optional<bool> can_offload_;
   std::map<const Marker*, bool> named_;
   std::vector<Demand> demands_;

@@ -4,6 +4,19 @@
 #include "analyzers/rules/rules.h"
 
 namespace linkmend {
+namespace {
+
+// A library may count on its program for much, as a Python extension does, but not for a GPU or Fortran
+// runtime.
+bool is_own_duty(const MarkerHit& hit) {
+  const std::string_view need = hit.marker->need;
+  return !need.empty() && (hit.toolchain != nullptr || need == need::device_link ||
+                           any_of(profiles().runtimes.hosts, [&](const Runtime& runtime) {
+                             return runtime.need == need && runtime.language != Language::Cxx;
+                           }));
+}
+
+}  // namespace
 
 Findings rule::audit_undefined_symbol(const Audit& audit) {
   if (audit.link != nullptr || !audit.process.missing().empty()) return {};
@@ -13,13 +26,12 @@ Findings rule::audit_undefined_symbol(const Audit& audit) {
     bool defined = false;
   };
   NameTable<Reference> references;
-  // A library may count on its program for anything but a runtime, as a Python extension does.
+
   const bool library = audit.output.kind() == FileKind::Shared;
   for (std::size_t index = loaded.size(); index-- > 0;) {
     const File& file = *loaded[index].file;
     for (const MarkerHit& hit : file.markers()) {
-      if (library && !hit.marker->defined && !hit.marker->need.empty() && !hit.symbol.starts_with("_Z"))
-        references[hit.symbol].user = index;
+      if (library && is_own_duty(hit)) references[hit.symbol].user = index;
     }
     for (const Symbol& symbol : file.symbols()) {
       if (!library && symbol.binding == Binding::Undefined && !symbol.name.empty())

@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "analyzers/plan.h"
 #include "driver/commands/commands.h"
 #include "driver/commands/context.h"
@@ -15,12 +17,14 @@ int check_command(const Request& request) {
   for (const auto& path : request.operands) {
     try {
       const File* file = context.files.open(path);
-      if (file == nullptr) throw Unreadable(path + " is no readable regular file");
+      if (access(path.c_str(), R_OK) != 0)
+        throw Unreadable(concat("cannot read ", path, ": ", std::strerror(errno)));
       const Findings findings = audit(path, context.world, nullptr);
       for (const Finding& finding : findings) text += concat("linkmend: ", format_finding(finding), "\n");
       if (findings.empty())
-        text += concat(printable(path),
-                       file->is_linked() ? ": no findings\n" : ": not a program or shared library\n");
+        text += concat(printable(path), file != nullptr && file->is_linked()
+                                            ? ": no findings\n"
+                                            : ": not a program or shared library\n");
       append(all, findings);
     } catch (const Unreadable& error) {
       say(concat("error: ", error.what()));

@@ -65,8 +65,8 @@ class Doctor {
     Words lines;
     for (const Compiler& wrapper : wrappers) {
       const Command sample(wrapper, {"sample.o"});
-      lines.push_back(
-          concat(wrapper.mpi_wrapper, ": ", implementation_of(sample), ", wraps ", describe(wrapper, host_)));
+      lines.push_back(concat(wrapper.mpi_wrapper, ": ", implementation_of(sample), ", wraps ",
+                             describe({.path = wrapper.path}, host_)));
       if (const File* module = foreign_mpi_module(wrapper, context_.files)) {
         problems_.push_back(concat(wrapper.mpi_wrapper, " runs ", wrapper.name(), ", but ", module->path(),
                                    " was written by ", producer_of(*module).title(), ": 'use mpi' will fail"));

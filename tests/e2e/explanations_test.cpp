@@ -19,12 +19,18 @@ TEST_CASE("a device symbol with only a host definition: the causes are told apar
   const auto run = [&](std::string_view script) { return box.run(concat(caller, script)); };
   CHECK(run("compile one -acc; link one.o").says("add '!$acc routine seq' to its definition in a.c"));
   CHECK(run("compile two; link two.o").says("two.o was compiled without -acc"));
-  const Result dropped = run("SAYS='NVC++-W-0155-Compiler failed to translate accelerator region (see -Minfo messages): VLA' compile three -acc; link three.o");
-  CHECK((dropped.says("[dropped-device-code]") && dropped.says("three.o exited 0 but left out its GPU code") && dropped.says("24.1")));
-  CHECK(run("nvhpc_object four defines:egspar_; link four.o").says("it lacks the directive, or was compiled without -acc"));
+  const Result dropped =
+      run("SAYS='NVC++-W-0155-Compiler failed to translate accelerator region (see -Minfo messages): VLA' "
+          "compile three -acc; link three.o");
+  CHECK((dropped.says("[dropped-device-code]") && dropped.says("three.o exited 0 but left out its GPU code") &&
+         dropped.says("24.1")));
+  CHECK(run("nvhpc_object four defines:egspar_; link four.o")
+            .says("it lacks the directive, or was compiled without -acc"));
   CHECK(run("nvhpc_object five defines:egspar_c; link five.o").says("bind(C, name=\"egspar_c\")"));
   CHECK(run("link").says("no file of this link defines it"));
-  CHECK(run(R"(nvhpc_object six device:'extern "C" __device__ void egspar_() {}'; linkmend explain -- nvfortran -acc -gpu=cc80,cuda99.0 user.o six.o)").out.starts_with("/"));
+  CHECK(
+      run(R"(nvhpc_object six device:'extern "C" __device__ void egspar_() {}'; linkmend explain -- nvfortran -acc -gpu=cc80,cuda99.0 user.o six.o)")
+          .out.starts_with("/"));
 }
 
 TEST_CASE("module data is named by its module") {
@@ -33,19 +39,24 @@ TEST_CASE("module data is named by its module") {
     nvhpc_object user calls:__pgi_uacc_launch device:'extern __device__ int _yomcst_21; __global__ void k() { ++_yomcst_21; }')");
   const Result result = box.run("linkmend explain -- nvfortran -acc user.o yomcst.o");
   CHECK((result.says("uses the data of module yomcst (_yomcst_21)") && result.says("!$acc declare create(")));
-  CHECK(box.run("acc_objects; $FC -c $EXAMPLES/common/consts.f90; program main.o kern.o mid.o consts.o").says("recompile " SOURCE_DIR "/examples/common/consts.f90 with -fopenacc"));
+  CHECK(box.run("acc_objects; $FC -c $EXAMPLES/common/consts.f90; program main.o kern.o mid.o consts.o")
+            .says("recompile " SOURCE_DIR "/examples/common/consts.f90 with -fopenacc"));
 }
 
 TEST_CASE("a call without routine information asks for the directive in both places") {
   const Sandbox box;
-  CHECK(box.run("stand_in nvfortran; : >a.f90; FAIL_IF=-c MESSAGE=\"Accelerator restriction: call to 'egspar' with no acc routine information\" linkmend nvfortran -acc -c a.f90")
+  CHECK(box.run("stand_in nvfortran; : >a.f90; FAIL_IF=-c MESSAGE=\"Accelerator restriction: call to 'egspar' "
+                "with no acc routine information\" linkmend nvfortran -acc -c a.f90")
             .says("at the definition, and in the caller's interface"));
 }
 
 TEST_CASE("nvlink takes every member, so an unused one can define a symbol twice") {
   const Sandbox box({"nvcc"});
-  box.output("stand_in nvfortran; for n in a b; do nvhpc_object $n defines:$n device:'__device__ int _m_21 = 1;'; done; ar rcs libb.a b.o");
-  CHECK(box.run("linkmend explain -- nvfortran -acc a.o libb.a").says("(_m_21) is defined twice for the GPU: in a.o and in libb.a(b.o)"));
+  box.output(
+      "stand_in nvfortran; for n in a b; do nvhpc_object $n defines:$n device:'__device__ int _m_21 = 1;'; "
+      "done; ar rcs libb.a b.o");
+  CHECK(box.run("linkmend explain -- nvfortran -acc a.o libb.a")
+            .says("(_m_21) is defined twice for the GPU: in a.o and in libb.a(b.o)"));
   CHECK_FALSE(box.run("linkmend explain -- nvfortran -acc a.o").says("twice"));
 }
 
@@ -58,9 +69,12 @@ TEST_CASE("GPU code that no GPU library can serve is named") {
 
 TEST_CASE("names that differ between Fortran, C and C++ are paired") {
   const Sandbox box({"gfortran", "g++"});
-  box.output("$FC -c $EXAMPLES/common/{hello,greeting}.f90; c_object plain 'void greet(void) {}'; c_object user 'void greet(void); int main() { greet(); }'");
+  box.output(
+      "$FC -c $EXAMPLES/common/{hello,greeting}.f90; c_object plain 'void greet(void) {}'; c_object user 'void "
+      "greet(void); int main() { greet(); }'");
   CHECK(box.run("$FC hello.o plain.o").says("add bind(C, name=\"greet\") to the Fortran interface of greet"));
-  CHECK(box.run("echo 'void greet() {}' >cxx.cpp; $FC hello.o cxx.cpp").says("declare the C++ function extern \"C\""));
+  CHECK(box.run("echo 'void greet() {}' >cxx.cpp; $FC hello.o cxx.cpp")
+            .says("declare the C++ function extern \"C\""));
   CHECK(box.run("$FC user.o greeting.o").says("in Fortran, add bind(C, name=\"greet\")"));
   CHECK(box.run("$FC hello.o greeting.o plain.o").quiet());
 }
@@ -74,11 +88,14 @@ TEST_CASE("mpif90 wraps another compiler than the objects'") {
     linkmend mpif90.openmpi -c $EXAMPLES/common/hello.f90)");
   const Result mixed = box.run("linkmend mpif90.openmpi hello.o gpu.o -o solver");
   CHECK((mixed.status == 1 && mixed.says("gpu.o was compiled by NVHPC 23.7, but mpif90.openmpi (gfortran ")));
-  CHECK((mixed.says("hello.f90 too") && mixed.says("23.7/comm_libs/mpi/bin/mpif90, an MPI that wraps nvfortran")));
+  CHECK((mixed.says("hello.f90 too") &&
+         mixed.says("23.7/comm_libs/mpi/bin/mpif90, an MPI that wraps nvfortran")));
   CHECK(box.run("linkmend mpif90.openmpi -Mcuda hello.o").says("comm_libs/mpi/bin/mpif90"));
 
-  CHECK(box.run("linkmend mpif90.openmpi main.o gpu.o -o solver").says("and the MPI libraries of mpif90.openmpi"));
-  CHECK((box.last_call().starts_with("main.o gpu.o -o solver -L") && mentions(box.last_call(), "-lmpi ") && box.last_call().ends_with("-cuda")));
+  CHECK(box.run("linkmend mpif90.openmpi main.o gpu.o -o solver")
+            .says("and the MPI libraries of mpif90.openmpi"));
+  CHECK((box.last_call().starts_with("main.o gpu.o -o solver -L") && mentions(box.last_call(), "-lmpi ") &&
+         box.last_call().ends_with("-cuda")));
   CHECK(box.run("linkmend doctor").says("so it does not fit nvfortran: use "));
 }
 
@@ -99,32 +116,48 @@ TEST_CASE("a module file of another compiler is named, with the MPI that fits") 
   const Sandbox box({"mpif90.openmpi"});
   box.write("a.f90", "USE MPI\r\nend\r\n");
   CHECK(box.run("linkmend mpif90.openmpi a.f90").quiet());
-  const Result result = box.run("stand_in nvfortran; FAIL_IF=-c MESSAGE=failed OMPI_FC=$SHIMS/nvfortran mpif90.openmpi -c a.f90");
-  CHECK((result.says("mpi.mod was written by GNU (module format 15), and nvfortran 23.7 cannot read it") && result.says("an MPI that was built with NVHPC")));
-  CHECK(box.run("echo \"GFORTRAN module version '14' created\" | gzip >mpi.mod; $FC -c a.f90").says("(module format 14)"));
+  const Result result =
+      box.run("stand_in nvfortran; FAIL_IF=-c MESSAGE=failed OMPI_FC=$SHIMS/nvfortran mpif90.openmpi -c a.f90");
+  CHECK((result.says("mpi.mod was written by GNU (module format 15), and nvfortran 23.7 cannot read it") &&
+         result.says("an MPI that was built with NVHPC")));
+  CHECK(box.run("echo \"GFORTRAN module version '14' created\" | gzip >mpi.mod; $FC -c a.f90")
+            .says("(module format 14)"));
 }
 
 TEST_CASE("a compiler that changed between compile and link is noted") {
   const Sandbox box;
-  box.output("stand_in nvfortran; nvhpc_object made defines:MAIN_; : >a.f90; OBJECT=made.o linkmend nvfortran -c a.f90 -o a.o");
+  box.output(
+      "stand_in nvfortran; nvhpc_object made defines:MAIN_; : >a.f90; OBJECT=made.o linkmend nvfortran -c "
+      "a.f90 -o a.o");
   CHECK(box.run("linkmend nvfortran a.o; touch ~/bin/*; linkmend nvfortran a.o").quiet());
-  CHECK(box.run("touch ~/bin/*; RELEASE=25.1 linkmend nvfortran a.o").says("a.o was compiled by NVHPC 23.7, but nvfortran 25.1 links"));
+  CHECK(box.run("touch ~/bin/*; RELEASE=25.1 linkmend nvfortran a.o")
+            .says("a.o was compiled by NVHPC 23.7, but nvfortran 25.1 links"));
 }
 
 TEST_CASE("two MPIs are found among libraries, and one MPI or serial stubs are no fault") {
   const Sandbox box({"mpif90.mpich", "mpif90.openmpi"});
   box.output("cp $EXAMPLES/two-mpis/*.f90 .; mpif90.mpich -shared -fPIC count.f90 -o libcount.so");
-  CHECK(box.run("linkmend mpif90.openmpi ranks.f90 -L. -lcount $HERE").says("MPICH: a.out -> libcount.so -> libmpichfort.so"));
+  CHECK(box.run("linkmend mpif90.openmpi ranks.f90 -L. -lcount $HERE")
+            .says("MPICH: a.out -> libcount.so -> libmpichfort.so"));
   CHECK(box.run("linkmend check a.out").says("[mixed-mpi]"));
-  CHECK(box.run("mpif90.mpich -c *.f90; mpif90.openmpi ranks.o count.o; linkmend check a.out").says("[mixed-mpi]"));
-  CHECK(box.run("for mpi in mpich openmpi; do linkmend mpif90.$mpi *.f90; linkmend check a.out | grep 'no findings'; done").quiet());
-  CHECK(box.run("c_object stubs 'void mpi_init_() {} void mpi_finalize_() {} void mpi_comm_size_() {}'; $FC ranks.o count.o stubs.o").quiet());
+  CHECK(box.run("mpif90.mpich -c *.f90; mpif90.openmpi ranks.o count.o; linkmend check a.out")
+            .says("[mixed-mpi]"));
+  CHECK(box.run("for mpi in mpich openmpi; do linkmend mpif90.$mpi *.f90; linkmend check a.out | grep 'no "
+                "findings'; done")
+            .quiet());
+  CHECK(box.run("c_object stubs 'void mpi_init_() {} void mpi_finalize_() {} void mpi_comm_size_() {}'; $FC "
+                "ranks.o count.o stubs.o")
+            .quiet());
 }
 
 TEST_CASE("GNU drivers get the runtimes of other languages") {
   const Sandbox box({"gfortran", "g++"});
-  box.output("$FC -fPIC -c $EXAMPLES/common/greeting.f90; c_object main 'void greet_(void); int main() { greet_(); }'");
-  CHECK(box.output("linkmend g++ main.o greeting.o; ./a.out; linkmend gcc -lgfortran main.o greeting.o; ./a.out") == "hello\nhello");
+  box.output(
+      "$FC -fPIC -c $EXAMPLES/common/greeting.f90; c_object main 'void greet_(void); int main() { greet_(); "
+      "}'");
+  CHECK(box.output(
+            "linkmend g++ main.o greeting.o; ./a.out; linkmend gcc -lgfortran main.o greeting.o; ./a.out") ==
+        "hello\nhello");
   CHECK(box.run("linkmend gcc main.o greeting.o -lgfortran; linkmend gcc -shared greeting.o").quiet());
   CHECK(box.run("linkmend gcc -shared greeting.o -Wl,--no-undefined").says("added -lgfortran"));
   // The code that needs it is removed, so the link works as it is.
@@ -137,9 +170,18 @@ TEST_CASE("GCC's flag is added only where it is needed") {
     $FC -fopenmp -c $EXAMPLES/two-openmps/threads.f90; c_object count 'void add_threads_(int* n) { ++*n; }')");
   CHECK(box.run("$FC weak.o; $FC threads.o count.o -lgomp; $FC threads.o count.o -fopenacc").quiet());
   CHECK(box.run("$FC threads.o count.o").says("added -fopenmp"));
-  box.write("dormant.F90", "#ifdef _OPENMP\n#error\n#endif\nsubroutine add_threads(n)\nn = n + 1\n!$ n = 100\nend\n");
+  CHECK(box.run("$FC threads.o count.o -Wl,--gc-sections").says("added -fopenmp"));
+  // Code and libraries that the linker leaves out need nothing.
+  CHECK(
+      box.run(R"(gcc -fopenmp -fPIC -c $EXAMPLES/two-openmps/count.c -o idle.o; gcc -shared idle.o -o libidle.so
+    $FC weak.o idle.o -Wl,--gc-sections; $FC weak.o -L. -Wl,--as-needed -lidle)")
+          .quiet());
+  box.write("dormant.F90",
+            "#ifdef _OPENMP\n#error\n#endif\nsubroutine add_threads(n)\nn = n + 1\n!$ n = 100\nend\n");
   CHECK(box.output("$FC threads.o dormant.F90; ./a.out") == "threads 2");
-  CHECK(box.run("FC=gfortran acc_objects; gfortran -shared $TARGET kern.o consts.o -o libkern.so; program main.o mid.o -lkern").says("libkern.so holds GPU code that was linked without -fopenacc"));
+  CHECK(box.run("FC=gfortran acc_objects; gfortran -shared $TARGET kern.o consts.o -o libkern.so; program "
+                "main.o mid.o -lkern")
+            .says("libkern.so holds GPU code that was linked without -fopenacc"));
 }
 
 }  // namespace linkmend::test

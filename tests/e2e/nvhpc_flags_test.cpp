@@ -64,8 +64,8 @@ TEST_CASE("flags are spelt as the compiler's release spells them") {
   box.output(R"(nvhpc_object a calls:pgf90_dev_copyin calls:__pgi_dev_cublasdgemm device:"$KERNEL"
                 nvhpc_object b calls:__pgi_uacc_launch calls:__pgi_managed_new device:"$KERNEL")");
   CHECK(box.added("a.o", "touch ~/bin/*; RELEASE=19.10") == "-Mcuda -Mcudalib=cublas -Mcuda=cc80");
-  CHECK(box.added("b.o", "touch ~/bin/*; RELEASE=19.10") == "-acc -ta=tesla:managed,cc80");
-  CHECK(box.added("b.o", "touch ~/bin/*; RELEASE=24.11") == "-acc -gpu=mem:managed,cc80");
+  CHECK(box.added("b.o", "touch ~/bin/*; RELEASE=19.10") == "-acc -ta=tesla:managed -ta=tesla:cc80");
+  CHECK(box.added("b.o", "touch ~/bin/*; RELEASE=24.11") == "-acc -gpu=mem:managed -gpu=cc80");
 }
 
 TEST_CASE("records add the spelling, -stdpar, the memory mode and the targets") {
@@ -76,7 +76,7 @@ TEST_CASE("records add the spelling, -stdpar, the memory mode and the targets") 
   box.compile("a.o", "-O3 -acc=gpu -gpu=cc80,cc90,lineinfo,mem:unified");
   box.compile("b.o", "-stdpar=gpu");
   box.compile("c.o", "-acc=gpu,host");
-  CHECK(box.added("a.o") == "-acc=gpu -gpu=mem:unified,cc80,cc90");
+  CHECK(box.added("a.o") == "-acc=gpu -gpu=mem:unified -gpu=cc80,cc90");
   CHECK(box.added("a.o -acc -gpu=mem:separate") == "-gpu=cc80,cc90");
   CHECK(box.added("a.o -acc -gpu=managed,cc80").empty());
   CHECK(box.added("b.o") == "-stdpar=gpu");
