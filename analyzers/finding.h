@@ -28,7 +28,7 @@ struct Edit {
   std::shared_ptr<const Compiler> compiler;
   // The edit would change how sources on the same line compile, so they must be compiled first.
   bool link_only = false;
-  // The output will have no device link, so no later rule applies.
+  // No later rule applies: the output will have no device link, or the wrong compiler runs.
   bool ends_planning = false;
   // Libraries that the output will hold in place of loading them.
   Words taken_in;

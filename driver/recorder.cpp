@@ -2,6 +2,7 @@
 
 #include "analyzers/parallel.h"
 #include "analyzers/read/messages.h"
+#include "analyzers/resolve/device_link.h"
 
 namespace linkmend {
 namespace {
@@ -53,7 +54,11 @@ void describe_library(Record& record, const Situation& ran, const File& output) 
     const bool library_flag = token.role == Role::Offload && mentions(token.words.front(), "cudalib");
     if (token.role == Role::DeviceOptions || library_flag) append(record.carried_options, token.words);
   }
-  const FileList& objects = ran.link.objects();
+  // NVHPC's device link takes archive members that no host code pulls in.
+  FileList objects = ran.link.objects();
+  for (const File* object : device_link_inputs(command, ran.link, DeviceLinker::Nvlink)) {
+    if (object->archive() != nullptr) add_once(objects, object);
+  }
   // An input that linkmend could not read may have been an object too.
   if (any_of(ran.link.inputs(), [&](const LinkInput& input) {
         return input.file == nullptr && !input.path.starts_with("-l") &&

@@ -295,6 +295,7 @@ inline constexpr std::string_view pinned = "pinned";
 inline constexpr std::string_view memory_mode = "memory-mode";
 inline constexpr std::string_view targets = "targets";
 inline constexpr std::string_view offload = "offload";
+inline constexpr std::string_view libgomp = "libgomp";
 inline constexpr std::string_view rdc = "rdc";
 inline constexpr std::string_view device_link = "device-link";
 inline constexpr std::string_view cudart = "cudart";

@@ -18,7 +18,8 @@ Findings rule::foreign_flag(const Situation& situation) {
            .message = concat(summarize(flags), flags.size() == 1 ? " is a flag" : " are flags", " of NVIDIA's ",
                              nvidia, ", but this command runs ", describe(compiler, situation.world.host)),
            .notes = {"to stay with GNU, write -fopenacc for -acc and -fopenmp for -mp; it has no CUDA Fortran",
-                     how_to_switch(situation, Family::Nvhpc, situation.world.host.find_program(nvidia))}}};
+                     how_to_switch(situation, Family::Nvhpc, situation.world.host.find_program(nvidia))},
+           .edit = {.ends_planning = true}}};
 }
 
 }  // namespace linkmend

@@ -69,11 +69,12 @@ Findings rule::foreign_object(const Situation& situation) {
   if (crossings.empty()) return {};
 
   const Crossing& first = crossings.front();
-  const bool user_is_foreign = lineage(producer_of(*first.user).family) != situation.command.toolchain().family;
-  FileList foreign;
+  FileList users;
+  FileList owners;
   Finding finding{.severity = situation.command.makes_library() ? Severity::Warning : Severity::Error};
   for (const Crossing& crossing : crossings) {
-    add_once(foreign, user_is_foreign ? crossing.user : crossing.owner);
+    add_once(users, crossing.user);
+    add_once(owners, crossing.owner);
     add_once(finding.files, crossing.user->name());
     add_once(finding.files, crossing.owner->name());
   }
@@ -81,8 +82,8 @@ Findings rule::foreign_object(const Situation& situation) {
                            first.owner->name(), " (", producer_of(*first.owner).title(), ")");
   finding.notes = {concat("each compiler has its own names for a module's contents: ",
                           describe_symbol(first.symbol, first.owner), " against ", first.owners_symbol),
-                   concat("compile both sides with one compiler: rebuild ", summarize(foreign), " with ",
-                          situation.command.compiler().name(), ", or the rest with theirs")};
+                   concat("compile both sides with one compiler: ", summarize(sources_of(users, situation)),
+                          ", and ", summarize(sources_of(owners, situation)))};
   return {finding};
 }
 

@@ -66,8 +66,7 @@ Findings libraries_linked_bare(const Situation& situation) {
 
 Findings rule::missing_offload_flag(const Situation& situation) {
   const Command& command = situation.command;
-  if (!situation.links() || (command.has(Role::NoDefaultLibraries) && command.compiler().is(Family::Nvhpc)))
-    return {};
+  if (!situation.links() || command.has(Role::NoDefaultLibraries)) return {};
   Findings findings = libraries_linked_bare(situation);
   OffloadFlags flags = command.offload();
   Words added;

@@ -1,4 +1,5 @@
 // Each driver links the runtime of its own language only.
+#include "analyzers/resolve/device_link.h"
 #include "analyzers/resolve/needs.h"
 #include "analyzers/rules/rules.h"
 #include "analyzers/rules/wording.h"
@@ -44,6 +45,30 @@ Words flags_for(const Situation& situation, const Runtime& runtime) {
   return {std::string(runtime.gnu_flag)};
 }
 
+// If no object calls libgomp, --as-needed drops it before the offload link adds the code that does.
+Findings libgomp_dropped(const Situation& situation) {
+  const Command& command = situation.command;
+  if (!situation.history.failed() || command.makes_library() || !command.offload().provides(need::libgomp))
+    return {};
+  const FileList offloaded = device_link_inputs(command, situation.link, DeviceLinker::Gcc);
+  const bool kept = any_of(situation.link.objects(), [](const File* object) {
+    return object->elf()->section(".gnu.lto_.opts") != nullptr ||
+           any_of(object->markers(), [](const MarkerHit& hit) { return hit.toolchain == &profiles().gnu; });
+  });
+  const Host& host = situation.world.host;
+  const bool is_named_and_kept =
+      command.enabled(Role::AsNeededOff, Role::AsNeededOn) &&
+      (!command.has(Role::PopState) || contains(command.values(Role::Library), "gomp"));
+  if (offloaded.empty() || kept || is_named_and_kept || command.has(Role::Static) ||
+      !links_as_needed(command.compiler(), host) || !can_offload(command.compiler(), host)) {
+    return {};
+  }
+  return {flags_added(situation, {"-Wl,--push-state,--no-as-needed,-lgomp,--pop-state"},
+                      {concat("the GPU code of ", summarize(offloaded),
+                              " needs libgomp, which the linker drops as no other code calls it")},
+                      offloaded)};
+}
+
 }  // namespace
 
 Findings rule::missing_runtime(const Situation& situation) {
@@ -57,7 +82,7 @@ Findings rule::missing_runtime(const Situation& situation) {
       !(failed_on_symbols || predicted || after_other_failure))
     return {};
 
-  Findings findings;
+  Findings findings = libgomp_dropped(situation);
   for (const Runtime& runtime : profiles().runtimes.hosts) {
     if (driver_brings(command, runtime)) continue;
     const FileList users = unserved_users(situation, runtime);

@@ -28,6 +28,10 @@ std::string shortfall(const Situation& situation, const File& runtime) {
       return concat("it lacks ", symbol);
   }
   const Version version = version_of(runtime);
+  for (const auto& chosen : situation.command.offload().values("toolkit:cuda")) {
+    if (version.known() && version.major < Version::parse(chosen).major)
+      return "the link asks for CUDA " + chosen;
+  }
   const NewestCode newest = version.known() ? newest_device_code(situation) : NewestCode();
   if (newest.toolkit.major <= version.major) return {};
   return concat(subject(newest.objects, "was", "were"), " compiled for CUDA ", newest.toolkit.text());

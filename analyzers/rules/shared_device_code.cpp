@@ -96,9 +96,14 @@ Finding taken_in(const Situation& situation, LibrarySelection& selection, const 
   finding.notes.push_back(
       concat(situation.output_name(), " no longer loads ", them, ": link it again after a change to ", them));
   Words options = link.edit.append;
-  std::erase_if(options, [](const std::string& word) { return !matches("-[!WX-]*", word) || word.starts_with("-rpath"); });
-  if (!options.empty()) finding.notes.push_back(concat("carried over from ", names.size() == 1 ? "its link: " : "their links: ", shell_line(options)));
-  if (any_of(situation.link.objects(), [](const File* object) { return object->symbol("dlopen") != nullptr; })) {
+  std::erase_if(options, [](const std::string& word) {
+    return !matches("-[!WX-]*", word) || word.starts_with("-rpath");
+  });
+  if (!options.empty())
+    finding.notes.push_back(
+        concat("carried over from ", names.size() == 1 ? "its link: " : "their links: ", shell_line(options)));
+  if (any_of(situation.link.objects(),
+             [](const File* object) { return object->symbol("dlopen") != nullptr; })) {
     finding.notes.push_back(concat("a plugin that it opens must not load ", them,
                                    " either, or there will be two copies of the GPU data"));
   }
@@ -140,7 +145,7 @@ Findings rule::audit_placeholders(const Audit& audit) {
          .message =
              concat(base_name(loaded[index].path), " is a placeholder whose GPU code was never linked, so ",
                     audit.name(), " cannot be loaded"),
-         .notes = {"it uses GPU code of another shared library: " + audit.process.chain(index),
+         .notes = {"it uses GPU code of another shared library, so only a program's link can finish it",
                    "link the program through linkmend, or name a plugin in LINKMEND_PLUGINS when you link it"},
          .files = {loaded[index].path},
          .chains = {audit.process.chain(index)}}};

@@ -136,11 +136,12 @@ Findings rule::wrong_compiler(const Situation& situation) {
       .notes = {"one Fortran compiler cannot supply another's run-time library, or call into its modules"},
       .files = names_of(foreign)};
   if (!own_fortran.empty()) {
-    finding.notes.push_back(concat(subject(own_fortran, "was", "were"), " compiled by ",
-                                   producer_of(*own_fortran.front()).title(), ": recompile ",
-                                   summarize(sources_of(own_fortran, situation)), " too"));
+    finding.notes.push_back(
+        concat(subject(own_fortran, "was", "were"), " compiled by ", producer_of(*own_fortran.front()).title(),
+               ": recompile ", summarize(sources_of(own_fortran, situation)), " with ", family_title(family)));
     append(finding.files, names_of(own_fortran));
   }
+  finding.edit.ends_planning = true;
   finding.notes.push_back("to compile and link, " + how_to_switch(situation, family, path));
   return {finding};
 }

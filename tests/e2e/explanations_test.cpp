@@ -88,7 +88,7 @@ TEST_CASE("mpif90 wraps another compiler than the objects'") {
     linkmend mpif90.openmpi -c $EXAMPLES/common/hello.f90)");
   const Result mixed = box.run("linkmend mpif90.openmpi hello.o gpu.o -o solver");
   CHECK((mixed.status == 1 && mixed.says("gpu.o was compiled by NVHPC 23.7, but mpif90.openmpi (gfortran ")));
-  CHECK((mixed.says("hello.f90 too") &&
+  CHECK((mixed.says("hello.f90 with NVHPC") &&
          mixed.says("23.7/comm_libs/mpi/bin/mpif90, an MPI that wraps nvfortran")));
   CHECK(box.run("linkmend mpif90.openmpi -Mcuda hello.o").says("comm_libs/mpi/bin/mpif90"));
 

@@ -181,6 +181,8 @@ TEST_CASE("an old CUDA runtime and a hand-written cudadevrt are dropped") {
   CHECK(box.last_call() == "-cuda a.o -lm");
   CHECK(box.run("linkmend nvfortran -cuda k.o -Lcuda/8.0/lib64 -lcudart")
             .says("dropped -Lcuda/8.0/lib64 -lcudart"));
+  CHECK(box.run("linkmend nvfortran -Mcuda=cuda9.1 a.o -Lcuda/8.0/lib64 -lcudart")
+            .says("the link asks for CUDA 9.1"));
   CHECK(box.run("linkmend nvfortran -cuda k.o -Lcuda/99.0/lib64 -lcudart -lcudadevrt").quiet());
 
   const std::string order =

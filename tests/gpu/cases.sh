@@ -85,6 +85,13 @@ case_gc_sections_with_gold() { # mended lost-kernels
 case_lld() { # mended lost-kernels
   acc_objects && program main.o kern.o mid.o consts.o -fuse-ld=lld
 }
+case_lld_and_no_flags() { # mended lost-kernels
+  acc_objects && $FC main.o kern.o mid.o consts.o -fuse-ld=lld -o solver
+}
+case_only_gpu_routines_in_program() { # mended missing-runtime
+  acc_objects && library kern kern.o consts.o && gcc -fopenacc -c "$EXAMPLES/name-mismatch/halve.c"
+  $FC main.o mid.o halve.o -L. -lkern "$HERE" -o solver
+}
 case_no_lto() { # mended lost-kernels
   acc_objects && program main.o kern.o mid.o consts.o -fno-lto
 }
