@@ -31,6 +31,8 @@ Command::Command(Compiler compiler, Words arguments)
     : compiler_(std::move(compiler)),
       arguments_(std::move(arguments)),
       tokens_(tokenize(toolchain(), compiler_.added_before, arguments_, compiler_.added_after)) {
+  for (std::size_t at = 0; at < tokens_.size(); ++at)
+    last_of_role_.at(static_cast<std::size_t>(tokens_[at].role)) = at + 1;
   action_ = action_of(*this);
   for (const Token& token : tokens_) {
     if (token.role == Role::Offload) offload_.add(toolchain(), join(token.words, "="));
@@ -46,9 +48,8 @@ Words Command::argv() const {
 }
 
 const Token* Command::last(Role role) const {
-  const auto found =
-      std::find_if(tokens_.rbegin(), tokens_.rend(), [&](const Token& token) { return token.role == role; });
-  return found == tokens_.rend() ? nullptr : &*found;
+  const std::size_t position = last_of_role_.at(static_cast<std::size_t>(role));
+  return position == 0 ? nullptr : &tokens_[position - 1];
 }
 
 bool Command::enabled(Role on, Role off) const { return has(on) && (!has(off) || last(off) < last(on)); }

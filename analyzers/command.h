@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -53,6 +54,7 @@ class Command {
   Compiler compiler_;
   Words arguments_;
   std::vector<Token> tokens_;
+  std::array<std::size_t, role_count> last_of_role_{};  // counted from 1
   OffloadFlags offload_;
   Action action_ = Action::Link;
 };

@@ -18,6 +18,7 @@ enum class Severity : std::uint8_t { Mended, Warning, Error };
 struct Step {
   std::string path;
   std::string contents;
+  std::string_view copy;  // in place of `contents`: bytes of a file that the cache holds
   Words command;
 };
 

@@ -128,7 +128,8 @@ bool Attempts::run_steps(const std::vector<Step>& steps, Run& run) {
   for (const Step& step : steps) {
     if (settings_.debug)
       log_debug(step.command.empty() ? "writing " + step.path : "running " + shell_line(step.command));
-    if (!scratch_.create() || (step.command.empty() && !write_file(step.path, step.contents))) {
+    if (!scratch_.create() ||
+        (step.command.empty() && !write_file(step.path, step.copy.empty() ? step.contents : step.copy))) {
       add_output(run,
                  {.status = 1, .errors = concat("error: cannot write to ", scratch_.path(), "; set TMPDIR\n")});
     } else if (!step.command.empty()) {

@@ -1,5 +1,6 @@
 #include "driver/environment.h"
 
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include <array>
@@ -18,9 +19,13 @@ std::string working_directory() {
   return getcwd(path.data(), path.size()) != nullptr ? path.data() : ".";
 }
 
+std::string started_by() {
+  return reinterpret_cast<const char*>(getauxval(AT_EXECFN));  // NOLINT(performance-no-int-to-ptr)
+}
+
 std::string own_path() {
   std::array<char, PATH_MAX> path{};
-  return readlink("/proc/self/exe", path.data(), path.size() - 1) > 0 ? path.data() : "";
+  return readlink("/proc/self/exe", path.data(), path.size() - 1) > 0 ? path.data() : started_by();
 }
 
 }  // namespace linkmend

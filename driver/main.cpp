@@ -1,19 +1,16 @@
-#include <sys/auxv.h>
 
 #include "analyzers/read/file_data.h"
 #include "driver/commands/commands.h"
+#include "driver/environment.h"
 #include "driver/wrapper.h"
 
 int main(int argc, char** argv) {
   using namespace linkmend;
   survive_damaged_files();
   Words words(argv, argv + argc);
-  // The path that was run tells which link this is, even if a shell found it on PATH.
-  const std::string started_by =
-      reinterpret_cast<const char*>(getauxval(AT_EXECFN));  // NOLINT(performance-no-int-to-ptr)
   if (!words.empty() && !base_name(words.front()).starts_with("linkmend")) {
-    words.front() =
-        base_name(started_by) == base_name(words.front()) ? started_by : std::string(base_name(words.front()));
+    words.front() = base_name(started_by()) == base_name(words.front()) ? started_by()
+                                                                        : std::string(base_name(words.front()));
     wrap(std::move(words));
   }
   while (!words.empty() && base_name(words.front()).starts_with("linkmend")) words.erase(words.begin());

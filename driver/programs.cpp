@@ -16,7 +16,7 @@ namespace {
 constexpr const char* trail_variable = "LINKMEND_TRAIL";
 
 bool is_self(const FileStamp& stamp) {
-  static const std::optional<FileStamp> self = FileStamp::of("/proc/self/exe");
+  static const std::optional<FileStamp> self = FileStamp::of(started_by());
   return stamp == self;
 }
 

@@ -140,6 +140,7 @@ void wrap(Words words) {
     if (settings->mode == Mode::Mend && has_translatable_switch(*command))
       supervise(*command, *settings, Scope::Switches, probe, *host);
   }
+  if (const int signal = host ? host->runner().interrupted() : 0; signal != 0) die_by(signal);
   host.reset();  // lets go of the signals
   pass_through(*launch);
 }

@@ -74,6 +74,7 @@ enum class Role {
   GcOn,
   GcOff,
 };
+inline constexpr std::size_t role_count = static_cast<std::size_t>(Role::GcOff) + 1;
 
 struct Option {
   Patterns names;

@@ -74,7 +74,7 @@ Findings rule::missing_device_link(const Situation& situation) {
         object->archive() == nullptr && is_shell_safe(object->path()) && matches("[!-]*.o", object->path());
     run.push_back(plain ? object->path()
                         : concat(situation.world.scratch, "/device", std::to_string(run.size()), ".o"));
-    if (!plain) finding.edit.steps.push_back({.path = run.back(), .contents = std::string(object->bytes())});
+    if (!plain) finding.edit.steps.push_back({.path = run.back(), .copy = object->bytes()});
   }
   const std::string result = situation.world.scratch + "/device_link.o";
   append(run, Words{"-o", result});

@@ -11,7 +11,14 @@ Findings rule::audit_missing_library(const Audit& audit) {
   std::erase_if(missing, [](const Process::Missing& one) {
     return matches(profiles().device.driver_libraries, one.name);
   });
-  if (missing.empty()) return {};
+  // Another system's loader has its own directories: a cross build, Nix, or a software stack with its own
+  // glibc.
+  const std::string_view loader = audit.output.elf()->contents(".interp");
+  const bool foreign =
+      (!loader.empty() && !contains(profiles().linker.system_directories, directory_name(loader))) ||
+      any_of(missing,
+             [](const Process::Missing& one) { return matches(profiles().linker.base_libraries, one.name); });
+  if (missing.empty() || foreign) return {};
 
   Finding finding{.severity = Severity::Warning};
   for (const Process::Missing& one : missing) {

@@ -190,7 +190,7 @@ class StaticLinker {
         continue;
       }
       words.push_back(concat(situation_.world.scratch, "/member", std::to_string(edit_.steps.size()), ".o"));
-      edit_.steps.push_back({.path = words.back(), .contents = std::string(member->bytes())});
+      edit_.steps.push_back({.path = words.back(), .copy = member->bytes()});
       situation_.world.files.alias(words.back(), *member);
     }
     return words;

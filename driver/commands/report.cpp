@@ -89,7 +89,8 @@ std::string draw_tree(const std::vector<Words>& chains, std::size_t depth, const
 std::string describe(const Cause& cause) {
   Finding finding = cause.first();
   const Words fix = cause.fix();
-  if (!fix.empty() && finding.notes.back().starts_with("to make it permanent")) finding.notes.pop_back();
+  if (!fix.empty() && !finding.notes.empty() && finding.notes.back().starts_with("to make it permanent"))
+    finding.notes.pop_back();
   std::string text =
       concat("\n", finding.severity == Severity::Mended ? "mended: " : "", format_finding(finding), "\n");
   if (Words others = cause.outputs(); others.size() > 1) {

@@ -64,6 +64,13 @@ TEST_CASE("check judges a linked file by itself") {
           .status == 0);
 }
 
+TEST_CASE("a program for another system's loader gets no warning about this one's libraries") {
+  const Sandbox box({"gfortran"});
+  box.output("$FC -fPIC -c $EXAMPLES/common/{hello,greeting}.f90; $FC -shared greeting.o -o libgreeting.so");
+  CHECK(box.run("$FC hello.o -L. -lgreeting").says("[missing-library]"));
+  CHECK(box.run("$FC hello.o -L. -lgreeting -Wl,--dynamic-linker=/opt/stack/lib/ld.so").quiet());
+}
+
 TEST_CASE("the report groups by cause, draws chains, and forgets what a later link put right") {
   const Sandbox box({"gfortran", offload_compiler});
   CHECK(box.run("linkmend report").says("the build may not have run linkmend"));
