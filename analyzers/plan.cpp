@@ -88,11 +88,14 @@ void merge(Edit& all, const Edit& one) {
 Plan make_plan(const Command& command, const World& world, const History& history, Scope scope) {
   Plan plan{.situation = std::make_unique<Situation>(command, world, history)};
   if (command.compiler().toolchain == nullptr) return plan;
-  for (const Rule& rule : std::span(rules).first(scope == Scope::Switches ? 1 : rules.size())) {
+  // Until it has failed, there is nothing to mend but switches in a compile, or on a line that is partly
+  // hidden.
+  const bool links = command.action() == Action::Link || command.action() == Action::PartialLink;
+  const bool only_switches =
+      scope == Scope::Switches || (!history.failed() && (!links || command.compiler().opaque));
+  for (const Rule& rule : std::span(rules).first(only_switches ? 1 : rules.size())) {
     if (rule.plan == nullptr || contains(world.policy.skipped_rules, rule.name)) continue;
-    if (!history.failed() && (rule.when == When::AfterFailure || command.compiler().opaque) &&
-        &rule != rules.data())
-      continue;
+    if (rule.when == When::AfterFailure && !history.failed()) continue;
     Edit edit;
     for (Finding& finding : named(rule.plan(*plan.situation), rule.name)) {
       if (finding.severity == Severity::Error && !history.failed()) continue;  // only a prediction

@@ -11,6 +11,10 @@
 
 namespace linkmend {
 
+Descriptor create_file(const std::string& path) {
+  return Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+}
+
 bool write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = write(descriptor, bytes.data(), bytes.size());
@@ -26,7 +30,7 @@ bool write_all(int descriptor, std::string_view bytes) {
 }
 
 bool write_file(const std::string& path, std::string_view bytes) {
-  Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  Descriptor file = create_file(path);
   return file && write_all(file.get(), bytes) && file.close();
 }
 

@@ -28,6 +28,7 @@ class Descriptor {
   int number_;
 };
 
+Descriptor create_file(const std::string& path);
 bool write_all(int descriptor, std::string_view bytes);
 bool write_file(const std::string& path, std::string_view bytes);
 // Makes the directory and its missing parents with this mode.

@@ -24,6 +24,14 @@ std::vector<char*> pointers_to(const Words& argv) {
   return pointers;
 }
 
+Words in_c_locale() {
+  Words variables{"LC_ALL=C"};
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    if (!std::string_view(*entry).starts_with("LC_ALL=")) variables.emplace_back(*entry);
+  }
+  return variables;
+}
+
 // Also the way on from a failed execve: execvp runs a script that has no #! line, as make and shells do.
 [[noreturn]] void exec_or_exit(char* const* argv) {
   execvp(argv[0], argv);
@@ -60,8 +68,11 @@ class Child {
     }
     const auto pointers = pointers_to(argv);
     const pid_t parent = getpid();
+    const Words variables = streams == Streams::Query ? in_c_locale() : Words();
+    auto variable_pointers = pointers_to(variables);
     pid_ = spawn(
-        pointers.data(), [&] { prepare(parent); }, [&] { exec_or_exit(pointers.data()); });
+        pointers.data(), variables.empty() ? environ : variable_pointers.data(), [&] { prepare(parent); },
+        [&] { exec_or_exit(pointers.data()); });
     // With no process to be had, the compiler can still have this one.
     if (pid_ < 0 && streams != Streams::Query) {
       signals_.restore();
@@ -101,7 +112,6 @@ class Child {
       dup2(nothing, STDIN_FILENO);
       dup2(nothing, STDOUT_FILENO);
       dup2(nothing, STDERR_FILENO);
-      setenv("LC_ALL", "C", 1);
     }
     if (output_) dup2(output_.writer(), STDOUT_FILENO);
     if (errors_) dup2(errors_.writer(), STDERR_FILENO);

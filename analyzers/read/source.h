@@ -17,6 +17,8 @@ const SourceKind* source_kind(std::string_view path);
 struct Directives {
   int acc_line = 0;
   int omp_target_line = 0;
+
+  bool operator==(const Directives&) const = default;
 };
 Directives find_directives(std::string_view text, const SourceKind& kind);
 

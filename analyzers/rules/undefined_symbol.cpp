@@ -1,5 +1,8 @@
 // Symbols that nothing in the process defines. After a link the linker has already looked; `check` sees
 // the libraries that are installed now.
+#include <atomic>
+
+#include "analyzers/parallel.h"
 #include "analyzers/resolve/fortran_names.h"
 #include "analyzers/rules/rules.h"
 
@@ -23,9 +26,12 @@ Findings rule::audit_undefined_symbol(const Audit& audit) {
   const auto& loaded = audit.process.loaded();
   struct Reference {
     std::size_t user = Process::none;
-    bool defined = false;
+    mutable bool defined = false;
   };
   NameTable<Reference> references;
+  std::size_t expected = 0;
+  for (const Process::Loaded& one : loaded) expected += one.file->symbols().size() / 2;
+  references.reserve(expected);
 
   const bool library = audit.output.kind() == FileKind::Shared;
   for (std::size_t index = loaded.size(); index-- > 0;) {
@@ -38,11 +44,12 @@ Findings rule::audit_undefined_symbol(const Audit& audit) {
         references[symbol.name].user = index;
     }
   }
-  for (const Process::Loaded& one : loaded) {
-    for (const Symbol& symbol : one.file->symbols()) {
-      if (symbol.defined() && references.find(symbol.name) != nullptr) references[symbol.name].defined = true;
+  for_each_in_parallel(loaded.size(), [&](std::size_t index) {
+    for (const Symbol& symbol : loaded[index].file->symbols()) {
+      const Reference* reference = symbol.defined() ? references.find(symbol.name) : nullptr;
+      if (reference != nullptr) std::atomic_ref(reference->defined).store(true, std::memory_order_relaxed);
     }
-  }
+  });
 
   Words names;
   std::size_t user = 0;

@@ -37,7 +37,7 @@ int check_command(const Request& request) {
     text = json.line();
   }
   print(text);
-  return has_severity(all, Severity::Error) ? 1 : unreadable ? bad_usage : 0;
+  finish(has_severity(all, Severity::Error) ? 1 : unreadable ? bad_usage : 0);
 }
 
 }  // namespace linkmend

@@ -134,6 +134,8 @@ int run_subcommand(const Words& words) try {
   return bad_usage;
 }
 
+void finish(int status) { _exit(status); }
+
 void print(std::string_view text) {
   if (!write_all(STDOUT_FILENO, text)) throw std::runtime_error("cannot write to standard output");
 }

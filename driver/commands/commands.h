@@ -31,6 +31,9 @@ int shims_command(const Request& request);
 
 inline constexpr int bad_usage = 2;
 
+// Ends the process without freeing its records and files one by one, which takes as long as reading them.
+[[noreturn]] void finish(int status);
+
 // Writes to stdout.
 void print(std::string_view text);
 

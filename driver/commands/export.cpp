@@ -1,6 +1,8 @@
+#include <atomic>
 #include <cstdio>
 #include <cstring>
 
+#include "analyzers/parallel.h"
 #include "driver/commands/build_history.h"
 #include "driver/commands/json.h"
 
@@ -56,17 +58,32 @@ std::size_t add_link(Json& json, const Record& record) {
   return 1;
 }
 
+bool write_array(const std::string& path, std::vector<Json>& parts) {
+  Descriptor file = create_file(path);
+  bool written = file && write_all(file.get(), "[\n");
+  std::string_view separator;
+  for (Json& part : parts) {
+    const std::string_view elements = part.line();
+    if (elements.size() > 1)
+      written =
+          written && write_all(file.get(), std::exchange(separator, ",")) && write_all(file.get(), elements);
+  }
+  return written && write_all(file.get(), "]\n") && file.close();
+}
+
 // An editor that watches the file never sees half of it.
 void write_database(const BuildHistory& history, std::string_view name,
                     std::size_t (*add)(Json&, const Record&)) {
-  Json json;
-  std::size_t count = 0;
-  json.array({}, [&] {
-    for (const Record& record : history.records) count += add(json, record);
+  constexpr std::size_t batch = 128;
+  std::vector<Json> parts((history.records.size() + batch - 1) / batch);
+  std::atomic<std::size_t> count = 0;
+  for_each_in_parallel(parts.size(), [&](std::size_t part) {
+    const auto rest = std::span(history.records).subspan(part * batch);
+    for (const Record& record : rest.first(std::min(batch, rest.size()))) count += add(parts[part], record);
   });
   const std::string path = absolute_path(history.directory, name);
   const std::string temporary = concat(path, ".", std::to_string(current_time()));
-  if (!write_file(temporary, json.line()) || std::rename(temporary.c_str(), path.c_str()) != 0) {
+  if (!write_array(temporary, parts) || std::rename(temporary.c_str(), path.c_str()) != 0) {
     const std::string reason = std::strerror(errno);
     std::remove(temporary.c_str());
     throw std::runtime_error(concat("cannot write ", path, ": ", reason));
@@ -85,7 +102,7 @@ int export_command(const Request& request) {
   }
   write_database(history, "compile_commands.json", add_compiles);
   write_database(history, "link_commands.json", add_link);
-  return 0;
+  finish(0);
 }
 
 }  // namespace linkmend

@@ -78,7 +78,7 @@ std::string as_json(const Description& description) {
       json.texts("references", description.references);
     });
   });
-  return json.line();
+  return std::string(json.line());
 }
 
 std::string as_text(const Description& description) {

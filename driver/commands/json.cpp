@@ -27,6 +27,11 @@ struct Json::State {
   rapidjson::Writer<rapidjson::StringBuffer> writer{buffer};
 
   auto& at(std::string_view key) {
+    if (writer.IsComplete()) {
+      buffer.Put(',');
+      buffer.Put('\n');
+      writer.Reset(buffer);
+    }
     if (!key.empty()) writer.Key(key.data(), static_cast<rapidjson::SizeType>(key.size()));
     return writer;
   }
@@ -82,8 +87,9 @@ void Json::findings(const Findings& all) {
   });
 }
 
-std::string Json::line() const {
-  return concat(std::string_view(state_->buffer.GetString(), state_->buffer.GetSize()), "\n");
+std::string_view Json::line() {
+  state_->buffer.Put('\n');
+  return {state_->buffer.GetString(), state_->buffer.GetSize()};
 }
 
 }  // namespace linkmend

@@ -10,7 +10,8 @@
 
 namespace linkmend {
 
-// Writes one JSON value. A `key` names a member of the enclosing object; inside an array it is empty.
+// Writes a JSON value, or several with commas between. A `key` names a member of the enclosing object; inside
+// an array it is empty.
 class Json {
  public:
   Json();
@@ -27,7 +28,7 @@ class Json {
   void findings(const Findings& all);
 
   // What was written, and a newline.
-  std::string line() const;
+  std::string_view line();
 
  private:
   struct State;

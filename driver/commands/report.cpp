@@ -172,7 +172,7 @@ std::string as_json(const BuildHistory& history, const Summary& summary) {
     });
     json.texts("why_empty", history.why_empty);
   });
-  return json.line();
+  return std::string(json.line());
 }
 
 }  // namespace
@@ -180,7 +180,7 @@ std::string as_json(const BuildHistory& history, const Summary& summary) {
 int report_command(const Request& request) {
   const BuildHistory history(request);
   print((request.json ? as_json : as_text)(history, Summary(history)));
-  return 0;
+  finish(0);
 }
 
 }  // namespace linkmend

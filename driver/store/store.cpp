@@ -155,8 +155,13 @@ void Store::publish(Digest key, const std::string& location, const Record& recor
   const std::string path = index_path(key);
   if (link_at(path) || errno != EEXIST) return;
   if (record.kind == Record::Kind::Compile && key == record.keys.front()) {
-    if (const auto earlier = read(locate(key)); earlier && !agree(*earlier, record))
-      link_at(index_path(dispute_of(key)));
+    const auto earlier = read(locate(key));
+    if (earlier && !agree(*earlier, record)) link_at(index_path(dispute_of(key)));
+    // A fresh twin serves as well. Pointing at the newest only keeps the key from being trimmed.
+    constexpr std::int64_t fresh = 60 * period;
+    if (earlier && record.time - earlier->time < fresh && earlier->compiler_stamp == record.compiler_stamp &&
+        earlier->sources == record.sources && earlier->uncompiled == record.uncompiled)
+      return;
   }
   const std::string temporary = concat(path, ".", location);
   if (link_at(temporary)) renameat(directory_.get(), temporary.c_str(), directory_.get(), path.c_str());
