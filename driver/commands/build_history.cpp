@@ -2,7 +2,7 @@
 
 #include <sys/stat.h>
 
-#include <unordered_map>
+#include <tuple>
 
 #include "analyzers/parallel.h"
 #include "driver/environment.h"
@@ -40,34 +40,36 @@ BuildHistory::BuildHistory(const Request& request)
   }
   const Settings settings = load_settings(directory);
   const Store store(settings.store, settings.store_limit);
-  struct Latest {
+  struct Call {
+    Digest output;
     std::int64_t time = 0;
     Frame frame;
   };
-  std::unordered_map<std::string, Latest> by_output;
+  std::vector<Call> calls;
   std::string elsewhere;
 
   const auto note = [&](const Frame& frame) {
     const auto outline = frame.outline();
     if (!outline || (outline->kind != Record::Kind::Compile && outline->kind != Record::Kind::Link)) return;
-    std::string output = absolute_path(outline->directory, outline->output);
-    if (!is_under(outline->directory, directory) &&
-        (!is_under(output, directory) || mentions(output, "/../"))) {
+    const std::string output = absolute_path(outline->directory, outline->output);
+    if (is_under(outline->directory, directory) || (is_under(output, directory) && !mentions(output, "/../"))) {
+      calls.push_back({Digest::of(output), outline->time, frame});
+    } else {
       elsewhere = outline->directory;
-      return;
     }
-    Latest& latest = by_output[std::move(output)];
-    if (outline->time >= latest.time) latest = {outline->time, frame};
   };
   store.scan(note, [&] {
-    std::vector<const Latest*> ordered;
-    ordered.reserve(by_output.size());
-    for (const auto& entry : by_output) ordered.push_back(&entry.second);
-    std::sort(ordered.begin(), ordered.end(),
-              [](const Latest* one, const Latest* other) { return one->time < other->time; });
-    records.resize(ordered.size());
-    for_each_in_parallel(ordered.size(),
-                         [&](std::size_t at) { records[at] = ordered[at]->frame.record().value_or(Record{}); });
+    std::sort(calls.begin(), calls.end(), [](const Call& one, const Call& other) {
+      return std::tie(one.output, other.time) < std::tie(other.output, one.time);
+    });
+    calls.erase(std::unique(calls.begin(), calls.end(),
+                            [](const Call& one, const Call& other) { return one.output == other.output; }),
+                calls.end());
+    std::sort(calls.begin(), calls.end(),
+              [](const Call& one, const Call& other) { return one.time < other.time; });
+    records.resize(calls.size());
+    for_each_in_parallel(calls.size(),
+                         [&](std::size_t at) { records[at] = calls[at].frame.record().value_or(Record{}); });
   });
   std::erase_if(records, [](const Record& record) { return record.arguments.empty(); });
   if (records.empty()) why_empty = reasons_for_nothing(settings, store, elsewhere);

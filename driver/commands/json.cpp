@@ -4,6 +4,8 @@
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
 
+#include <numeric>
+
 namespace linkmend {
 
 namespace {
@@ -53,7 +55,7 @@ void Json::array(std::string_view key, const std::function<void()>& elements) {
 }
 
 void Json::text(std::string_view key, std::string_view value) {
-  if (any_of(value, [](char byte) { return static_cast<unsigned char>(byte) >= 0x80; })) {
+  if (static_cast<unsigned char>(std::accumulate(value.begin(), value.end(), 0, std::bit_or<>())) >= 0x80) {
     const std::string valid = as_utf8(value);
     state_->at(key).String(valid.data(), static_cast<rapidjson::SizeType>(valid.size()));
     return;

@@ -18,11 +18,13 @@ constexpr bool is = std::is_same_v<std::remove_const_t<Value>, Expected>;
 // The one list of what is stored, for writing and for reading. A tag keeps its meaning for good.
 template <class Value, class Visit>
 void for_each_field(Value& value, Visit visit) {
-  if constexpr (is<Value, Record>) {
+  if constexpr (is<Value, Record> || is<Value, Outline>) {
     visit(1, value.kind);
     visit(2, value.time);
     visit(3, value.directory);
     visit(4, value.output);
+  }
+  if constexpr (is<Value, Record>) {
     visit(5, value.keys);
     visit(6, value.arguments);
     visit(7, value.ran);
@@ -52,7 +54,7 @@ void for_each_field(Value& value, Visit visit) {
     visit(7, value.fix.add);
     visit(8, value.fix.remove);
     visit(9, value.fix.static_libraries);
-  } else {
+  } else if constexpr (is<Value, Record::Member>) {
     visit(1, value.path);
     visit(2, value.content);
   }
@@ -106,7 +108,7 @@ void decode_fields(std::string_view bytes, Value& value, std::uint8_t last_tag =
 
 template <class Value>
 void decode_field(std::string_view bytes, Value& value) {
-  if constexpr (is<Value, std::string>) {
+  if constexpr (is<Value, std::string> || is<Value, std::string_view>) {
     value = bytes;
   } else if constexpr (is<Value, Words>) {
     value.reserve(static_cast<std::size_t>(std::count(bytes.begin(), bytes.end(), '\0')));
@@ -136,10 +138,11 @@ void decode_fields(std::string_view bytes, Value& value, std::uint8_t last_tag) 
   }
 }
 
-std::optional<Record> decode(std::string_view body, std::uint8_t last_tag) try {
-  std::optional<Record> record(std::in_place);
-  decode_fields(body, *record, last_tag);
-  return record;
+template <class Value>
+std::optional<Value> decode(std::string_view body, std::uint8_t last_tag) try {
+  std::optional<Value> value(std::in_place);
+  decode_fields(body, *value, last_tag);
+  return value;
 } catch (const Unreadable&) {
   return std::nullopt;
 }
@@ -155,9 +158,9 @@ std::string encode_frame(const Record& record) {
   return frame += body;
 }
 
-std::optional<Record> Frame::record() const { return decode(body, UINT8_MAX); }
+std::optional<Record> Frame::record() const { return decode<Record>(body, UINT8_MAX); }
 
-std::optional<Record> Frame::outline() const { return decode(body, last_tag_of_outline); }
+std::optional<Outline> Frame::outline() const { return decode<Outline>(body, last_tag_of_outline); }
 
 std::optional<Frame> next_frame(std::string_view journal, std::size_t offset) {
   for (auto at = search(journal, magic, offset);

@@ -11,14 +11,22 @@ namespace linkmend {
 
 std::string encode_frame(const Record& record);
 
+// The first fields of a record, which are enough to choose it by.
+struct Outline {
+  Record::Kind kind = Record::Kind::Compile;
+  std::int64_t time = 0;
+  std::string_view directory;
+  std::string_view output;
+};
+
 struct Frame {
   std::size_t offset = 0;
   std::size_t size = 0;
   std::string_view body;
 
-  // Both are empty if the body makes no sense. The outline has only the kind, time, directory and output.
+  // Both are empty if the body makes no sense.
   std::optional<Record> record() const;
-  std::optional<Record> outline() const;
+  std::optional<Outline> outline() const;
 };
 
 // The first whole frame at or after `offset`. Whatever a killed writer or a full disk left is passed over.

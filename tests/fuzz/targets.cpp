@@ -57,6 +57,7 @@ void ptx(std::string_view input) {
 void record(std::string_view input) {
   next_frame(input, 0);
   // The checksum would keep a fuzzer out of the fields.
+  Frame{.body = input}.outline();
   const auto decoded = Frame{.body = input}.record();
   if (!decoded) return;
   const std::string encoded = encode_frame(*decoded);
