@@ -25,7 +25,7 @@ endif()
 # The tests spend their time in compilers, so their own code is not worth optimising.
 target_compile_options(linkmend-tests PRIVATE -O0)
 add_dependencies(linkmend-tests linkmend)
-catch_discover_tests(linkmend-tests PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+catch_discover_tests(linkmend-tests PROPERTIES SKIP_REGULAR_EXPRESSION TEST-SKIPPED TIMEOUT 900)
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(linkmend-bench ${bench_sources})

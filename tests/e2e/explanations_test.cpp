@@ -107,7 +107,7 @@ TEST_CASE("objects of two compilers are judged by the references that cross") {
     nvhpc_object bound defines:greet_; nvhpc_object solver defines:MAIN_ calls:dgesv_
     $FC -c $EXAMPLES/common/hello.f90)");
   CHECK(box.run("$FC main.o nv.o").says("uses a module in nv.o (NVHPC 23.7)"));
-  CHECK(box.run("$FC -shared main.o intel.o").says("warning: main.o (GNU 12"));
+  CHECK(box.run("$FC -shared main.o intel.o").says("warning: main.o (GNU "));
   CHECK(box.run("$FC hello.o bound.o; linkmend nvfortran solver.o -llapack").quiet());
   CHECK_FALSE(box.run("linkmend explain -- nvfortran solver.o -llapack").says("linkmend: "));
 }

@@ -16,13 +16,20 @@ TEST_CASE("a store in any state leaves the build alone") {
   const Sandbox box({"gfortran", offload_compiler});
   box.output("export LINKMEND_DIR=$PWD/store; acc_objects; cp -a store good");
   for (const char* state :
-       {"LINKMEND_DIR=/proc/none", "LINKMEND_DIR=/dev/null", "unset LINKMEND_DIR HOME", "rm -r store/v1/journal", "rm -r store/v1/index; : >store/v1/index",
-        "mv store/v1 store/v9", "for f in store/v1/journal/*; do head -c 5000 /dev/urandom >$f; done", "truncate -s 100 store/v1/journal/*",
-        "find store -type l -exec ln -sfn ../../x:1:99999999999 {} \\;", "for f in store/v1/journal/*; do rm $f; mkfifo $f; done",
-        "for n in 0 1 2; do ln -sf /dev/full store/v1/journal/$(printf %012d $(($(date +%s) / 10 + n)))-$(ls good/v1/journal | head -n 1 | cut -d - -f 2); done"}) {
+       {"LINKMEND_DIR=/proc/none", "LINKMEND_DIR=/dev/null", "unset LINKMEND_DIR HOME",
+        "rm -r store/v1/journal", "rm -r store/v1/index; : >store/v1/index", "mv store/v1 store/v9",
+        "for f in store/v1/journal/*; do head -c 5000 /dev/urandom >$f; done",
+        "truncate -s 100 store/v1/journal/*", "find store -type l -exec ln -sfn ../../x:1:99999999999 {} \\;",
+        "for f in store/v1/journal/*; do rm $f; mkfifo $f; done",
+        "for n in 0 1 2; do ln -sf /dev/full store/v1/journal/$(printf %012d $(($(date +%s) / 10 + n)))-$(ls "
+        "good/v1/journal | head -n 1 | cut -d - -f 2); done"}) {
     INFO(state);
-    const std::string prepare = concat("rm -rf store; cp -a good store; export LINKMEND_DIR=$PWD/store; ", state, "; ");
-    CHECK(box.run(prepare + "timeout 60 $FC -fopenacc -c $EXAMPLES/common/kern.f90; timeout 60 linkmend report >/dev/null") == Result{});
+    const std::string prepare =
+        concat("rm -rf store; cp -a good store; export LINKMEND_DIR=$PWD/store; ", state, "; ");
+    CHECK(box.run(
+              prepare +
+              "timeout 60 $FC -fopenacc -c $EXAMPLES/common/kern.f90; timeout 60 linkmend report >/dev/null") ==
+          Result{});
     CHECK(box.run(prepare + "timeout 60 $FC $TARGET *.o -o solver; ./solver").says("total 130.0"));
   }
 }
@@ -30,30 +37,43 @@ TEST_CASE("a store in any state leaves the build alone") {
 TEST_CASE("a file size limit, a closed stderr and a reader that has gone do not fail a link") {
   const Sandbox box;
   box.output("stand_in nvfortran; nvhpc_object a calls:__pgi_uacc_launch");
-  CHECK(box.run("ulimit -f 1; linkmend nvfortran a.o 2>/dev/null; linkmend nvfortran a.o 2>/dev/null; linkmend nvfortran a.o 2>/dev/null").status == 0);
-  CHECK(box.run("linkmend nvfortran a.o <&- >&- 2>&-; ! grep -a 'linkmend: ' ~/.local/state/linkmend/v1/journal/*").status == 0);
+  CHECK(box.run("ulimit -f 1; linkmend nvfortran a.o 2>/dev/null; linkmend nvfortran a.o 2>/dev/null; linkmend "
+                "nvfortran a.o 2>/dev/null")
+            .status == 0);
+  CHECK(
+      box.run(
+             "linkmend nvfortran a.o <&- >&- 2>&-; ! grep -a 'linkmend: ' ~/.local/state/linkmend/v1/journal/*")
+          .status == 0);
   CHECK(box.run("exec 3> >(:); wait $!; linkmend nvfortran a.o 2>&3").status == 0);
 }
 
 TEST_CASE("without a temporary folder, the command runs as given") {
   const Sandbox box;
-  const Result result = box.run("stand_in nvfortran; nvhpc_object a calls:__pgi_uacc_launch; : >b.f90; TMPDIR=/proc/none linkmend nvfortran a.o b.f90");
+  const Result result = box.run(
+      "stand_in nvfortran; nvhpc_object a calls:__pgi_uacc_launch; : >b.f90; TMPDIR=/proc/none linkmend "
+      "nvfortran a.o b.f90");
   CHECK((result.status == 0 && box.output("cat calls") == "a.o b.f90"));
 }
 
 TEST_CASE("past a limit, or on damage, one line is said and the command runs as given") {
   const Sandbox box({"gcc", "nvcc"});
-  box.output(R"sh(stand_in nvfortran; nvhpc_object a calls:__pgi_uacc_launch device:"$KERNEL"; head -c 900 a.o >cut.o
+  box.output(
+      R"sh(stand_in nvfortran; nvhpc_object a calls:__pgi_uacc_launch device:"$KERNEL"; head -c 900 a.o >cut.o
     echo @loop >loop; yes x | head -c 17000000 >long; echo 'INPUT(libloop.so)' >libloop.so; echo 'INPUT(wide1 wide1)' >wide0
     for n in 1 2 3 4 5 6 7 8 9 10 11 12; do m=wide$((n + 1)); echo "INPUT($m $m $m $m)" >wide$n; done
     printf '\377\377\377\177' | dd of=a.fatbin bs=1 seek=72 conv=notrunc status=none; objcopy --update-section __nv_relfatbin=a.fatbin a.o bomb.o
     c_object e 'int e;'; ld -shared e.o -o lib0.so; for n in $(seq 260); do ld -shared e.o lib$((n - 1)).so -o lib$n.so; done)sh");
   const std::vector<std::pair<std::string, std::string>> rows{
-      {"cut.o", "cannot read cut.o"}, {"@loop", "32 levels"}, {"@long", "16777216 bytes"}, {"libloop.so", "16 linker script levels"},
-      {"wide0", "250000 inputs"}, {"bomb.o", "more than 192 MiB"}, {"lib260.so", "256 levels"}};
+      {"cut.o", "cannot read cut.o"}, {"@loop", "32 levels"},
+      {"@long", "16777216 bytes"},    {"libloop.so", "16 linker script levels"},
+      {"wide0", "250000 inputs"},     {"bomb.o", "more than 192 MiB"},
+      {"lib260.so", "256 levels"}};
   for (const auto& [input, reason] : rows) {
     // A sanitizer reserves terabytes of address space.
-    const Result result = box.run("ldd $BINARY_DIR/bin/linkmend >/dev/null 2>&1 || ulimit -v 500000; ulimit -t 20; linkmend nvfortran a.o " + input);
+    const Result result = box.run(
+        "ldd $BINARY_DIR/bin/linkmend >/dev/null 2>&1 || ulimit -v 500000; ulimit -t 20; linkmend nvfortran "
+        "a.o " +
+        input);
     CHECK((result.status == 0 && result.says(reason) && split(result.err, "\n").size() == 1));
     CHECK(box.last_call() == "a.o " + input);
   }
@@ -62,23 +82,28 @@ TEST_CASE("past a limit, or on damage, one line is said and the command runs as 
 TEST_CASE("pipes, devices and link loops are never opened") {
   const Sandbox box;
   box.output("stand_in nvfortran; mkfifo pipe.o list pipe.f90 linkmend.toml; ln -s loop.o loop.o");
-  CHECK(box.run("timeout 20 linkmend nvfortran pipe.o @list /dev/zero loop.o .; timeout 20 linkmend nvfortran -c pipe.f90") == Result{});
+  CHECK(box.run("timeout 20 linkmend nvfortran pipe.o @list /dev/zero loop.o .; timeout 20 linkmend nvfortran "
+                "-c pipe.f90") == Result{});
   CHECK(box.run("timeout 20 linkmend inspect pipe.o /dev/zero").status == 2);
 }
 
 TEST_CASE("hostile file names stay text") {
   const Sandbox box({"gfortran", offload_compiler, "nvcc", "jq"});
-  const Result result = box.run(R"sh(name=$'a\'"\n\e[2J$(touch pwned)\xff'; acc_objects; mv kern.o "${name/$'\n'}.o"; mv mid.o "$name.o"
+  const Result result = box.run(
+      R"sh(name=$'a\'"\n\e[2J$(touch pwned)\xff'; acc_objects; mv kern.o "${name/$'\n'}.o"; mv mid.o "$name.o"
     $FC $TARGET *.o -o "$name"; linkmend report; linkmend explain gfortran *.o; linkmend inspect *.o; linkmend export
     { linkmend report --json; linkmend inspect --json *.o; cat *.json; } | iconv -f utf-8 -t utf-8 | jq empty
     mkdir cuda; cd cuda; cuda_objects; mv cuda_kern.o "$name.o"; $FC *.o)sh");
-  CHECK((result.status == 0 && result.says("\\x0a\\x1b[2J$(touch pwned)\\xff") && !result.says("\x1b") && !result.says("\xff")));
+  CHECK((result.status == 0 && result.says("\\x0a\\x1b[2J$(touch pwned)\\xff") && !result.says("\x1b") &&
+         !result.says("\xff")));
   CHECK(box.output("find . -name pwned").empty());
 }
 
 TEST_CASE("only named settings of the environment are recorded") {
   const Sandbox box({"mpif90.openmpi"});
-  CHECK(box.run("export SECRET_TOKEN=hunter2; linkmend mpif90.openmpi $EXAMPLES/two-mpis/*.f90; grep -rl solver\\\\\\|a.out ~/.local; ! grep -r hunter2 ~/.local").status == 0);
+  CHECK(box.run("export SECRET_TOKEN=hunter2; linkmend mpif90.openmpi $EXAMPLES/two-mpis/*.f90; grep -rl "
+                "solver\\\\\\|a.out ~/.local; ! grep -r hunter2 ~/.local")
+            .status == 0);
 }
 
 TEST_CASE("signals at random moments in 1000 runs leave nothing behind") {
@@ -94,7 +119,9 @@ TEST_CASE("signals at random moments in 1000 runs leave nothing behind") {
       }
       return wait(0) == 0;
     })");
-  box.output("gcc -w driver.c -o ~/bin/nvfortran; nvhpc_object a calls:__pgi_uacc_launch; : >b.f90; linkmend nvfortran a.o b.f90 -o warm");
+  box.output(
+      "gcc -w driver.c -o ~/bin/nvfortran; nvhpc_object a calls:__pgi_uacc_launch; : >b.f90; linkmend "
+      "nvfortran a.o b.f90 -o warm");
   REQUIRE(chdir(box.path("").c_str()) == 0);
   setenv("TMPDIR", box.path("../tmp").c_str(), 1);
   setenv("LINKMEND_DIR", box.path("store").c_str(), 1);
@@ -106,12 +133,14 @@ TEST_CASE("signals at random moments in 1000 runs leave nothing behind") {
   for (int run = 0; run < 1000; ++run) {
     const int signal = std::array{SIGINT, SIGTERM, SIGKILL}.at(static_cast<std::size_t>(run / 334));
     const std::string output = "out" + std::to_string(run);
-    const pid_t pid = vfork();  // NOLINT(clang-analyzer-security.insecureAPI.vfork): returns once it has started
+    const pid_t pid =
+        vfork();  // NOLINT(clang-analyzer-security.insecureAPI.vfork): returns once it has started
     if (pid == 0) {
       setpgid(0, 0);
       close(STDERR_FILENO);
       std::signal(SIGINT, SIG_DFL);
-      execl(BINARY_DIR "/bin/linkmend", "linkmend", compiler.c_str(), "a.o", "b.f90", "-o", output.c_str(), nullptr);
+      execl(BINARY_DIR "/bin/linkmend", "linkmend", compiler.c_str(), "a.o", "b.f90", "-o", output.c_str(),
+            nullptr);
       _exit(1);
     }
     usleep(static_cast<unsigned>(random() % static_cast<unsigned>(longest_wait_us)));
@@ -119,14 +148,19 @@ TEST_CASE("signals at random moments in 1000 runs leave nothing behind") {
     int status = 0;
     waitpid(pid, &status, 0);
     // The moments follow the machine's pace, so that about one run in five finishes.
-    longest_wait_us = std::max(1000, longest_wait_us + (status == 0 ? -longest_wait_us / 12 : longest_wait_us / 50));
+    longest_wait_us =
+        std::max(1000, longest_wait_us + (status == 0 ? -longest_wait_us / 12 : longest_wait_us / 50));
     if (status == 0) finished.push_back(output);
-    const bool as_expected = status == 0 ? box.read(output) == "halfdone" : WIFSIGNALED(status) && WTERMSIG(status) == signal;
-    const bool tidy = signal == SIGKILL || (kill(-pid, 0) != 0 && box.read(output) != "half" && list_directory(box.path("../tmp")).empty());
+    const bool as_expected =
+        status == 0 ? box.read(output) == "halfdone" : WIFSIGNALED(status) && WTERMSIG(status) == signal;
+    const bool tidy = signal == SIGKILL || (kill(-pid, 0) != 0 && box.read(output) != "half" &&
+                                            list_directory(box.path("../tmp")).empty());
     if (!as_expected || !tidy) FAIL("run " << run << ", signal " << signal << ", status " << status);
   }
   CHECK((finished.size() > 50 && finished.size() < 950));
-  const Words recorded = split(box.output("LINKMEND_DIR=store linkmend report --json | jq -r '.links[] | select(.status == 0).output'"), "\n");
+  const Words recorded = split(
+      box.output("LINKMEND_DIR=store linkmend report --json | jq -r '.links[] | select(.status == 0).output'"),
+      "\n");
   CHECK(all_of(finished, [&](const std::string& output) { return contains(recorded, output); }));
 }
 

@@ -15,8 +15,6 @@
 namespace linkmend::test {
 namespace {
 
-constexpr int skipped = 77;
-
 void check_message_lengths(std::string_view text) {
   int lines = 0;
   for (const auto& line : split(text, "\n")) {
@@ -35,8 +33,8 @@ Sandbox::Sandbox(std::initializer_list<std::string_view> tools) {
   for (const auto tool : tools) {
     if (!find_program(tool).empty()) continue;
     if (!environment("CI").empty() && tool != "nvfortran") FAIL(tool << " is missing");
-    std::cout << "skipped: " << tool << " is missing" << std::endl;
-    std::_Exit(skipped);
+    std::cout << "TEST-SKIPPED: " << tool << " is missing" << std::endl;
+    std::_Exit(0);  // Catch2 version 2 cannot skip; CTest goes by the message
   }
   home_ = "/tmp/sandbox-XXXXXX";
   REQUIRE(mkdtemp(home_.data()) != nullptr);
@@ -50,11 +48,21 @@ Sandbox::~Sandbox() {
 
 Result Sandbox::run(const std::string& script) const {
   write_file(home_ + "/script", concat(". \"$SOURCE_DIR/tests/support/helpers.sh\"\n", script, "\n"));
-  const Words command{"env", "-i", "HOME=" + home_, concat("TMPDIR=", home_, "/tmp"), "FC=linkmend gfortran",
-                      concat("PATH=", home_, "/bin:", BINARY_DIR, "/bin:", environment("PATH")), concat("SOURCE_DIR=", SOURCE_DIR),
-                      concat("BINARY_DIR=", BINARY_DIR), concat("SHIMS=", BINARY_DIR, "/libexec/linkmend"),
-                      "ASAN_OPTIONS=detect_leaks=0", "bash", "-e", "../script"};
-  const int status = std::system(concat("cd ", path(""), " && ", shell_line(command), " </dev/null >../out 2>../err").c_str());
+  const Words command{"env",
+                      "-i",
+                      "HOME=" + home_,
+                      concat("TMPDIR=", home_, "/tmp"),
+                      "FC=linkmend gfortran",
+                      concat("PATH=", home_, "/bin:", BINARY_DIR, "/bin:", environment("PATH")),
+                      concat("SOURCE_DIR=", SOURCE_DIR),
+                      concat("BINARY_DIR=", BINARY_DIR),
+                      concat("SHIMS=", BINARY_DIR, "/libexec/linkmend"),
+                      "ASAN_OPTIONS=detect_leaks=0",
+                      "bash",
+                      "-e",
+                      "../script"};
+  const int status =
+      std::system(concat("cd ", path(""), " && ", shell_line(command), " </dev/null >../out 2>../err").c_str());
   Result result{WEXITSTATUS(status), read("../out"), read("../err")};
   UNSCOPED_INFO(script << '\n' << result);
   check_message_lengths(result.err);
