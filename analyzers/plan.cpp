@@ -34,6 +34,7 @@ constexpr std::array rules{
     Rule{"missing-gpu-target", When::Always, rule::missing_gpu_target},
     Rule{"gpu-target", When::Always, rule::gpu_target, rule::audit_gpu_target},
     Rule{"default-device-target", When::AfterFailure, rule::default_device_target},
+    Rule{"device-cf-protection", When::Always, rule::device_cf_protection},
     Rule{"device-library", When::AfterFailure, rule::device_library},
     Rule{"lost-kernels", When::Always, rule::lost_kernels, rule::audit_lost_kernels},
     Rule{"mixed-offload-models", When::AfterFailure, rule::mixed_offload_models},

@@ -137,6 +137,7 @@ struct Messages {
   Texts newer_than_toolkit;
   Texts rejected_device_target;
   Texts device_stack_protector;
+  Texts device_cf_protection;
   Texts no_routine_directive;
   Texts dropped_device_code;
   Texts bad_module;

@@ -20,6 +20,7 @@ Findings device_allocation(const Situation& situation);
 Findings missing_gpu_target(const Situation& situation);
 Findings gpu_target(const Situation& situation);
 Findings default_device_target(const Situation& situation);
+Findings device_cf_protection(const Situation& situation);
 Findings device_library(const Situation& situation);
 Findings lost_kernels(const Situation& situation);
 Findings mixed_offload_models(const Situation& situation);

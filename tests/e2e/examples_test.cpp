@@ -47,6 +47,7 @@ TEST_CASE("examples that are mended") {
       Example{"missing-flag", "missing-offload-flag", "added -fopenacc to the link of solver"},
       Example{"old-default-target", "default-device-target", "the GPU that GCC compiles for by default"},
       Example{"device-math", "device-library", "-lgfortran -foffload-options=-lm -foffload-options=-latomic"},
+      Example{"cf-protection", "device-cf-protection", "added -foffload-options=-fcf-protection=none"},
       Example{"mixed-languages", "missing-runtime", "added -lstdc++"},
       Example{"lost-kernels", "lost-kernels", "take -Wl,--gc-sections off", "FIX=(SHRINK=)"},
       Example{"shared-library", "shared-device-code", "linked libconsts.so and libmid.so statically",

@@ -76,6 +76,9 @@ case_default_target() { # mended default-device-target
 case_device_libraries() { # mended device-library
   $FC -fopenmp $TARGET "$EXAMPLES/device-math/powers.f90" -o solver
 }
+case_cf_protection() { # mended device-cf-protection
+  FC="$FC -fcf-protection=full" case_missing_flag
+}
 case_gc_sections() { # mended lost-kernels
   acc_objects && program main.o kern.o mid.o consts.o -Wl,--gc-sections
 }
