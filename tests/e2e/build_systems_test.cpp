@@ -132,10 +132,11 @@ TEST_CASE("f2py") {
             "subroutine twice(x)\nreal(8), intent(inout) :: x(3)\n!$acc kernels\nx = 2 * x\n!$acc end "
             "kernels\nend\n");
   const auto build = [&](std::string_view compiler, std::string_view flags) {
-    return box.run(concat("rm -f *.so; F77=", compiler,
-                          "; export F77 F90=$F77 FC=$F77; f2py3 -c twice.f90 -m twice --f90flags=", flags,
-                          " 2>&1 | grep 'linkmend: ' || true\n$(sed -n '1s/^#! *//p' $(command -v f2py3)) -c "
-                          "'import numpy, twice; x = numpy.ones(3); twice.twice(x); print(x)'"));
+    return box.run(
+        concat("rm -f *.so; F77=", compiler,
+               "; export F77 F90=$F77 FC=$F77 CC=${F77%/*}/gcc; f2py3 -c twice.f90 -m twice --f90flags=", flags,
+               " 2>&1 | grep 'linkmend: ' || true\n$(sed -n '1s/^#! *//p' $(command -v f2py3)) -c "
+               "'import numpy, twice; x = numpy.ones(3); twice.twice(x); print(x)'"));
   };
   CHECK(build("$(command -v gfortran)", "-fopenacc").status != 0);
   CHECK(build("$SHIMS/gfortran", "-fopenacc").out.ends_with("[2. 2. 2.]\n"));
