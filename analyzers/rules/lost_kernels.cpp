@@ -105,14 +105,14 @@ Findings rule::lost_kernels(const Situation& situation) {
   if (!situation.links() || !command.compiler().is(Family::Gnu) || losses.cures.empty()) return {};
   const FileList objects = device_link_inputs(command, situation.link, DeviceLinker::Gcc);
   if (objects.empty() || !can_offload(command.compiler(), situation.world.host)) return {};
-  // Measured with GCC 12; a later one, and any other linker, gets to show the loss first.
+  // Measured with GCC 12 and 14; a later one, and any other linker, gets to show the loss first.
   const bool has_tables = any_of(objects, [](const File* object) {
     return object->gcc_offload().kernels + object->gcc_offload().variables > 0;
   });
   const bool by_other_linker = command.has(Role::ChooseLinker) && contains(losses.cures, "-fuse-ld=bfd") &&
                                command.last(Role::ChooseLinker)->value != "lld";
   if (!situation.history.failed() &&
-      (!has_tables || by_other_linker || release_of(command.compiler(), situation.world.host).major != 12))
+      (!has_tables || by_other_linker || release_of(command.compiler(), situation.world.host).major > 14))
     return {};
   Finding finding = flags_added(situation, losses.cures,
                                 {concat("with ", join(losses.causes),

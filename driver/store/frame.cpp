@@ -81,7 +81,7 @@ void encode_field(std::string& bytes, std::uint8_t tag, const Value& value) {
   if constexpr (is<Value, std::string>) {
     bytes += value;
   } else if constexpr (is<Value, Words>) {
-    for (const auto& word : value) bytes.append(word.c_str()).push_back('\0');
+    for (const auto& word : value) bytes.append(string_at(word, 0)).push_back('\0');
   } else if constexpr (std::is_trivially_copyable_v<Value>) {
     if (value != Value{} || std::is_enum_v<Value>) put(bytes, value);
   } else {

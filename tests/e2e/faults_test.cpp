@@ -15,14 +15,14 @@ namespace linkmend::test {
 TEST_CASE("a store in any state leaves the build alone") {
   const Sandbox box({"gfortran", offload_compiler});
   box.output("export LINKMEND_DIR=$PWD/store; acc_objects; cp -a store good");
+  const char* const full = R"(host=$(ls good/v1/journal | head -n 1 | cut -d - -f 2)
+    for n in 0 1 2; do ln -sf /dev/full store/v1/journal/$(printf %012d $(($(date +%s) / 10 + n)))-$host; done)";
   for (const char* state :
        {"LINKMEND_DIR=/proc/none", "LINKMEND_DIR=/dev/null", "unset LINKMEND_DIR HOME",
         "rm -r store/v1/journal", "rm -r store/v1/index; : >store/v1/index", "mv store/v1 store/v9",
         "for f in store/v1/journal/*; do head -c 5000 /dev/urandom >$f; done",
         "truncate -s 100 store/v1/journal/*", "find store -type l -exec ln -sfn ../../x:1:99999999999 {} \\;",
-        "for f in store/v1/journal/*; do rm $f; mkfifo $f; done",
-        "for n in 0 1 2; do ln -sf /dev/full store/v1/journal/$(printf %012d $(($(date +%s) / 10 + n)))-$(ls "
-        "good/v1/journal | head -n 1 | cut -d - -f 2); done"}) {
+        "for f in store/v1/journal/*; do rm $f; mkfifo $f; done", full}) {
     INFO(state);
     const std::string prepare =
         concat("rm -rf store; cp -a good store; export LINKMEND_DIR=$PWD/store; ", state, "; ");

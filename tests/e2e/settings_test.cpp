@@ -45,7 +45,7 @@ TEST_CASE("linkmend.toml means the same however it was saved") {
 TEST_CASE("a bad setting is named, and the command runs as given") {
   const BrokenLink box;
   const auto complaint = [&](std::string_view prefix) {
-    const Result result = box.link(prefix, "-fopenacc -no-pie");
+    Result result = box.link(prefix, "-fopenacc -no-pie");
     CHECK((result.status == 0 && box.has_program() && split(result.err, "\n").size() == 1));
     return result;
   };
