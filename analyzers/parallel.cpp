@@ -1,5 +1,7 @@
 #include "analyzers/parallel.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <atomic>
 #include <future>
@@ -21,6 +23,9 @@ void for_each_in_parallel(std::size_t count, const std::function<void(std::size_
   };
   std::size_t threads = std::min(count / items_worth_a_thread, most_threads);
   if (threads > 1) threads = std::min<std::size_t>(threads, std::thread::hardware_concurrency());
+
+  // A thread's heap would otherwise grow by one system call for each page.
+  if (threads > 1) mallopt(M_TOP_PAD, 16 << 20);
 
   // The default policy defers the call where no thread can be had, as under a login node's limits.
   std::vector<std::future<void>> helpers;

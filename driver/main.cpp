@@ -1,6 +1,4 @@
 
-#include <malloc.h>
-
 #include "analyzers/read/file_data.h"
 #include "driver/commands/commands.h"
 #include "driver/environment.h"
@@ -9,7 +7,6 @@
 int main(int argc, char** argv) {
   using namespace linkmend;
   survive_damaged_files();
-  mallopt(M_TOP_PAD, 1 << 20);  // a thread's heap would otherwise grow by one system call for each page
   Words words(argv, argv + argc);
   if (!words.empty() && !base_name(words.front()).starts_with("linkmend")) {
     words.front() = base_name(started_by()) == base_name(words.front()) ? started_by()

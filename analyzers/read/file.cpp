@@ -3,6 +3,7 @@
 #include <llvm/BinaryFormat/ELF.h>
 
 #include "analyzers/limits.h"
+#include "analyzers/parallel.h"
 
 namespace linkmend {
 namespace {
@@ -115,6 +116,16 @@ const File& File::member(std::size_t index) const {
   const std::string_view bytes = data ? data->bytes() : entry.bytes;
   slot = std::make_unique<File>(entry.name, bytes, std::move(data), this);
   return *slot;
+}
+
+void File::preload_members() const {
+  for_each_in_parallel(members_.size(), [&](std::size_t index) {
+    try {
+      member(index);
+    } catch (const Unreadable&) {
+      // The link may never pull it in.
+    }
+  });
 }
 
 std::string_view File::gcc_image() const {

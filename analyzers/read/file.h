@@ -54,6 +54,8 @@ class File {
   const Archive& contents() const { return *contents_; }
   std::size_t member_count() const { return members_.size(); }
   const File& member(std::size_t index) const;
+  // Reads all the members at once. Damage shows only when `member` is asked for that one.
+  void preload_members() const;
 
   const GccOffload& gcc_offload() const { return gcc_; }
   std::string_view gcc_image() const;

@@ -15,6 +15,7 @@ struct Definition {
 FileList members_with_fatbins(const Link& link) {
   FileList members;
   for (const File* archive : link.archives()) {
+    archive->preload_members();
     for (std::size_t at = 0; at < archive->member_count(); ++at) {
       const File& member = archive->member(at);
       if (member.has_relocatable_fatbins() && !is_device_runtime_archive(member)) members.push_back(&member);

@@ -53,7 +53,7 @@ class Extractor {
       expected += input.file->kind() == FileKind::Archive ? input.file->contents().index.size()
                                                           : input.file->symbols().size();
     }
-    table_.reserve(std::min<std::size_t>(expected, 1U << 18U));
+    table_.reserve(std::min<std::size_t>(expected, 1U << 20U));
     for (std::size_t start = 0, end = 1; start < inputs.size(); start = end++) {
       while (end < inputs.size() && inputs[start].group != 0 && inputs[end].group == inputs[start].group) ++end;
       for (std::size_t before = SIZE_MAX; before != taken_.size();) {
@@ -70,6 +70,7 @@ class Extractor {
     if (input.file->kind() != FileKind::Archive) {
       if (!is_dropped(input)) take(*input.file);
     } else if (input.whole) {
+      input.file->preload_members();
       for (std::size_t at = 0; at < input.file->member_count(); ++at) take(input.file->member(at));
     } else {
       search(*input.file);
@@ -121,10 +122,13 @@ class Extractor {
     for (std::size_t at = index.size(); at > 0; --at)
       next_entry[at - 1] = std::exchange(first_entry[index[at - 1].symbol], at);
 
+    // A link that takes this many is likely to take most.
+    const std::size_t worth_preloading = taken_.size() + 1 + archive.member_count() / 16;
     for (auto next = asked.begin(); next != asked.end();) {
       const std::size_t at = *next;
       asked.erase(next);
       if (wants(archive, index[at]) && take(archive.member(index[at].member))) {
+        if (taken_.size() == worth_preloading) archive.preload_members();
         for (const Symbol& symbol : archive.member(index[at].member).symbols()) {
           if (symbol.binding != Binding::Undefined && symbol.binding != Binding::Common) continue;
           const std::size_t* first = first_entry.find(symbol.name);
