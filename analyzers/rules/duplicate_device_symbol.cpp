@@ -16,16 +16,19 @@ bool is_interposed(const Process& process, std::size_t index) {
   std::size_t answered = 0;
   for (const Symbol& symbol : library.symbols()) {
     if (!symbol.defined() || !symbol.name.starts_with("__cudaRegisterLinkedBinary")) continue;
-    if (!any_of(earlier, [&](const Process::Loaded& one) { return one.file->defines(symbol.name); })) return false;
+    if (!any_of(earlier, [&](const Process::Loaded& one) { return one.file->defines(symbol.name); }))
+      return false;
     ++answered;
   }
   return answered > 0;
 }
 
-// A library has no copy of its own if it leaves its device link to the program, and both use the shared runtime.
+// A library has no copy of its own if it leaves its device link to the program, and both use the shared
+// runtime.
 bool is_superseded(const Process& process, std::size_t index) {
   const File& library = *process.loaded()[index].file;
-  const bool one_runtime = library.uses(need::cudart) != nullptr && process.loaded().front().file->uses(need::cudart) != nullptr;
+  const bool one_runtime =
+      library.uses(need::cudart) != nullptr && process.loaded().front().file->uses(need::cudart) != nullptr;
   return library.uses(need::device_link) != nullptr || (one_runtime && is_interposed(process, index));
 }
 
@@ -111,16 +114,21 @@ Findings rule::audit_duplicate_device_symbol(const Audit& audit) {
   const Words names{std::string(base_name(first.path)), std::string(base_name(second.path))};
   std::string effect = "each file's kernels call its own copy";
   if (fatal != nullptr) {
-    effect = "the CPU would set one copy and the kernels read the other, so the program would hang or compute zeros";
+    effect =
+        "the CPU would set one copy and the kernels read the other, so the program would hang or compute zeros";
   } else if (is_interposed(audit.process, worst.second)) {
     effect = "they share one device link but not one CUDA runtime (one is static), so the program may crash";
   }
-  return {{.severity = fatal != nullptr ? Severity::Error : Severity::Warning,
-           .message = concat(describe_symbol(worst.name, second.file), " is defined twice for the GPU: in ", names[0], " and in ", names[1]),
-           .notes = {concat("both are in one process: ", worst.first == 0 ? "" : chains[0] + " and ", chains[1]), effect,
-                     concat("link ", names[1], ", and every library that loads it, statically; or keep that code out of ", names[0])},
-           .files = {first.path, second.path},
-           .chains = chains}};
+  return {
+      {.severity = fatal != nullptr ? Severity::Error : Severity::Warning,
+       .message = concat(describe_symbol(worst.name, second.file), " is defined twice for the GPU: in ",
+                         names[0], " and in ", names[1]),
+       .notes = {concat("both are in one process: ", worst.first == 0 ? "" : chains[0] + " and ", chains[1]),
+                 effect,
+                 concat("link ", names[1],
+                        ", and every library that loads it, statically; or keep that code out of ", names[0])},
+       .files = {first.path, second.path},
+       .chains = chains}};
 }
 
 }  // namespace linkmend

@@ -7,9 +7,12 @@ namespace linkmend {
 
 Findings rule::misplaced_device_link(const Situation& situation) {
   const Link& link = situation.link;
-  if (!situation.links() || situation.command.makes_library() || (!link.complete() && situation.history.failures == 0)) return {};
+  if (!situation.links() || situation.command.makes_library() ||
+      (!link.complete() && situation.history.failures == 0))
+    return {};
   const auto* unresolved = find_first(link.symbols(), [](const auto& entry) {
-    return entry.second.definer == nullptr && entry.second.user != nullptr && entry.first.starts_with("__fatbinwrap_");
+    return entry.second.definer == nullptr && entry.second.user != nullptr &&
+           entry.first.starts_with("__fatbinwrap_");
   });
   if (unresolved == nullptr) return {};
   const std::string_view symbol = unresolved->first;
@@ -17,14 +20,19 @@ Findings rule::misplaced_device_link(const Situation& situation) {
   const std::string evidence = concat("the device link in ", user.name(), " covers an object ");
 
   for (const File* archive : link.archives()) {
-    if (!any_of(archive->contents().index, [&](const Archive::IndexEntry& entry) { return entry.symbol == symbol; })) continue;
-    Finding finding = flags_added(situation, {link.input_of(*archive)->path},
-                                  {concat(evidence, "in ", archive->name(), ", which stands ahead of it on the line")}, {&user, archive});
+    if (!any_of(archive->contents().index,
+                [&](const Archive::IndexEntry& entry) { return entry.symbol == symbol; }))
+      continue;
+    Finding finding = flags_added(
+        situation, {link.input_of(*archive)->path},
+        {concat(evidence, "in ", archive->name(), ", which stands ahead of it on the line")}, {&user, archive});
     finding.edit.link_only = true;
     return {finding};
   }
   const std::string_view module = after(symbol, "__fatbinwrap");
-  const auto* holder = find_first(link.libraries(), [&](const File* library) { return mentions(library->elf()->contents("__nv_module_id"), module); });
+  const auto* holder = find_first(link.libraries(), [&](const File* library) {
+    return mentions(library->elf()->contents("__nv_module_id"), module);
+  });
   if (holder == nullptr) {
     return {{.severity = Severity::Error,
              .message = concat(evidence, "that is not on the link of ", situation.output_name(), ": ", symbol),

@@ -1,2 +1,2 @@
 #pragma acc routine seq
-void halve_c(double *x) { *x /= 2; }
+void halve_c(double* x) { *x /= 2; }

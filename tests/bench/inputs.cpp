@@ -11,17 +11,21 @@ namespace {
 std::string five_digits(int number) { return std::to_string(100000 + number).substr(1); }
 
 std::string module_source(const std::string& name, const std::string& used, int routines) {
-  std::string text = concat("module ", name, "\n", used.empty() ? "" : concat("use ", used, "\n"), "contains\n");
+  std::string text =
+      concat("module ", name, "\n", used.empty() ? "" : concat("use ", used, "\n"), "contains\n");
   for (int number = 0; number < routines; ++number) {
-    const std::string call = used.empty() ? "" : concat("call ", used, "_step", std::to_string(number), "(x)\n");
-    text += concat("subroutine ", name, "_step", std::to_string(number), "(x)\nreal(8) :: x\nx = x * 2\n", call, "end subroutine\n");
+    const std::string call =
+        used.empty() ? "" : concat("call ", used, "_step", std::to_string(number), "(x)\n");
+    text += concat("subroutine ", name, "_step", std::to_string(number), "(x)\nreal(8) :: x\nx = x * 2\n", call,
+                   "end subroutine\n");
   }
   return text + "end module\n";
 }
 
 // The template's modules are q77777 and q88888.
 std::string instance(std::string_view bytes, int number, int next) {
-  return replace_all(replace_all(bytes, "q77777", "m" + five_digits(number)), "q88888", "m" + five_digits(next));
+  return replace_all(replace_all(bytes, "q77777", "m" + five_digits(number)), "q88888",
+                     "m" + five_digits(next));
 }
 
 std::string compile_template(int routines) {
@@ -55,22 +59,27 @@ Words make_archives(const Words& objects) {
   for (std::size_t first = 1; first < objects.size(); first += 100) {
     inputs.push_back(concat("objects/lib", std::to_string(first), ".a"));
     const auto members = std::span(objects).subspan(first, std::min<std::size_t>(100, objects.size() - first));
-    shell(concat("rm -f ", inputs.back(), "; ar rcs ", inputs.back(), " ", join(Words(members.begin(), members.end()))));
+    shell(concat("rm -f ", inputs.back(), "; ar rcs ", inputs.back(), " ",
+                 join(Words(members.begin(), members.end()))));
   }
   return inputs;
 }
 
 Words make_cuda_objects(int count) {
-  shell(concat(R"(mkdir cuda; nvcc -dc $(for n in 75 80 86 90; do echo -gencode=arch=compute_$n,code=sm_$n; done) \
-    "$SOURCE_DIR/examples/common/kern.cu" -o cuda/1.o; for n in $(seq 2 )", std::to_string(count), "); do cp cuda/1.o cuda/$n.o; done"));
+  shell(concat(
+      R"(mkdir cuda; nvcc -dc $(for n in 75 80 86 90; do echo -gencode=arch=compute_$n,code=sm_$n; done) \
+    "$SOURCE_DIR/examples/common/kern.cu" -o cuda/1.o; for n in $(seq 2 )",
+      std::to_string(count), "); do cp cuda/1.o cuda/$n.o; done"));
   return split(shell("ls cuda/*.o"), "\n");
 }
 
 void make_program_with_libraries(int count) {
   const std::string bytes = compile_template(500);
   shell("mkdir libraries");
-  for (int number = 0; number < count; ++number) write_file(concat("libraries/", five_digits(number), ".o"), instance(bytes, number, (number + 1) % count));
-  shell(R"(for object in libraries/*.o; do gcc -shared $object -Wl,-soname,lib$(basename $object .o).so -o libraries/lib$(basename $object .o).so; done
+  for (int number = 0; number < count; ++number)
+    write_file(concat("libraries/", five_digits(number), ".o"), instance(bytes, number, (number + 1) % count));
+  shell(
+      R"(for object in libraries/*.o; do gcc -shared $object -Wl,-soname,lib$(basename $object .o).so -o libraries/lib$(basename $object .o).so; done
     echo 'int main() {}' | gcc -x c - -x none -Wl,--no-as-needed libraries/*.so -Wl,-rpath,$PWD/libraries -o loader)");
 }
 
@@ -80,16 +89,17 @@ void fill_store(const std::string& store, const std::string& directory, int coun
     const std::string source = concat(directory, "/../src/physics/part", five_digits(number), ".F90");
     const std::string object = concat("physics/CMakeFiles/physics.dir/part", five_digits(number), ".F90.o");
     // Twenty calls a second.
-    records.append({.time = current_time() - std::int64_t{50'000'000} * (count - number),
-                    .keys = {Digest::of(object)},
-                    .directory = directory,
-                    .arguments = {"/opt/sdk/compilers/bin/nvfortran", "-DHAVE_MPI", "-I/opt/netcdf/include", "-Imodules", "-O3", "-acc=gpu", "-gpu=cc80",
-                                  "-module", "modules", "-c", source, "-o", object},
-                    .compiler = "/opt/sdk/compilers/bin/nvfortran",
-                    .output = object,
-                    .sources = {source},
-                    .offload_flags = {"-acc=gpu", "-gpu=cc80"},
-                    .targets = {"cc80"}});
+    records.append(
+        {.time = current_time() - std::int64_t{50'000'000} * (count - number),
+         .keys = {Digest::of(object)},
+         .directory = directory,
+         .arguments = {"/opt/sdk/compilers/bin/nvfortran", "-DHAVE_MPI", "-I/opt/netcdf/include", "-Imodules",
+                       "-O3", "-acc=gpu", "-gpu=cc80", "-module", "modules", "-c", source, "-o", object},
+         .compiler = "/opt/sdk/compilers/bin/nvfortran",
+         .output = object,
+         .sources = {source},
+         .offload_flags = {"-acc=gpu", "-gpu=cc80"},
+         .targets = {"cc80"}});
   }
 }
 

@@ -29,19 +29,27 @@ double added_to(const Words& command, int rounds) {
 
 void compiles() {
   const Words compile = words("-O2 -fopenacc -c kern.f90 -o kern.o");
-  const auto times = medians({words("noop/gfortran") + compile, words("/usr/bin/ccache noop/gfortran") + compile,
-                              words("installed/bin/linkmend noop/gfortran") + compile, words("shims/gfortran") + compile,
-                              words("installed/bin/linkmend noop/nvfortran -fast -acc=gpu -gpu=cc80,managed -module . -c kern.f90 -o kern.o"),
-                              words("/usr/bin/mpif90.openmpi") + compile, words("installed/bin/linkmend /usr/bin/mpif90.openmpi") + compile}, 600);
-  print_row("Added to a compile, as a prefix", times[2] - times[0], "ccache's pass-through", times[1] - times[0], 0.5);
-  print_row("The same, under a compiler's name", times[3] - times[0], "ccache's pass-through", times[1] - times[0], 0.5);
-  print_row("The same, for an NVHPC line", times[4] - times[0], "ccache's pass-through", times[1] - times[0], 0.5);
+  const auto times =
+      medians({words("noop/gfortran") + compile, words("/usr/bin/ccache noop/gfortran") + compile,
+               words("installed/bin/linkmend noop/gfortran") + compile, words("shims/gfortran") + compile,
+               words("installed/bin/linkmend noop/nvfortran -fast -acc=gpu -gpu=cc80,managed -module . -c "
+                     "kern.f90 -o kern.o"),
+               words("/usr/bin/mpif90.openmpi") + compile,
+               words("installed/bin/linkmend /usr/bin/mpif90.openmpi") + compile},
+              600);
+  print_row("Added to a compile, as a prefix", times[2] - times[0], "ccache's pass-through",
+            times[1] - times[0], 0.5);
+  print_row("The same, under a compiler's name", times[3] - times[0], "ccache's pass-through",
+            times[1] - times[0], 0.5);
+  print_row("The same, for an NVHPC line", times[4] - times[0], "ccache's pass-through", times[1] - times[0],
+            0.5);
   print_row("The same, around `mpif90`", times[6] - times[5], "Open MPI's wrapper", times[5] - times[0], 0.5);
 }
 
 void link(const std::string& work, const std::string& line, const Words& inputs, int rounds) {
   const Words command = words(line) + inputs;
-  const auto times = medians({command, words("installed/bin/linkmend") + command, words("llvm-nm") + inputs}, rounds);
+  const auto times =
+      medians({command, words("installed/bin/linkmend") + command, words("llvm-nm") + inputs}, rounds);
   print_row(work, times[1] - times[0], "`llvm-nm`", times[2], 0.33);
 }
 
@@ -55,7 +63,8 @@ void links(int count, int rounds) {
 void readers() {
   const Words objects = make_cuda_objects(500);
   auto times = medians({words("installed/bin/linkmend inspect --json") + objects,
-                        {"bash", "-ec", "for object in cuda/*.o; do cuobjdump -symbols $object; done"}}, 3);
+                        {"bash", "-ec", "for object in cuda/*.o; do cuobjdump -symbols $object; done"}},
+                       3);
   print_row("`inspect` of 500 objects with four targets", times[0], "`cuobjdump` on each", times[1], 0.05);
   make_program_with_libraries(100);
   times = medians({words("installed/bin/linkmend check loader"), words("ldd -r loader")}, 40);
@@ -65,14 +74,18 @@ void readers() {
 void history() {
   fill_store("full", "/elsewhere", 100000);
   const Words command = words("installed/bin/linkmend") + words(link_line);
-  auto times = medians({words("/usr/bin/env LINKMEND_DIR=full") + command, words("/usr/bin/env LINKMEND_DIR=empty") + command}, 300);
+  auto times = medians(
+      {words("/usr/bin/env LINKMEND_DIR=full") + command, words("/usr/bin/env LINKMEND_DIR=empty") + command},
+      300);
   print_row("A link with 100,000 records in the store", times[0], "an empty store", times[1], 1.1);
 
   shell("mkdir build");
   fill_store(environment("LINKMEND_DIR"), working_directory() + "/build", 20000);
   shell("installed/bin/linkmend export build; jq -c '.[]' build/compile_commands.json >calls.jsonl");
-  times = medians({words("installed/bin/linkmend report build"), words("installed/bin/linkmend report --json build"),
-                   words("installed/bin/linkmend export build"), words("jq empty calls.jsonl")}, 15);
+  times = medians(
+      {words("installed/bin/linkmend report build"), words("installed/bin/linkmend report --json build"),
+       words("installed/bin/linkmend export build"), words("jq empty calls.jsonl")},
+      15);
   print_row("`report` of 20,000 calls", times[0], "`jq empty` on as many lines", times[3], 0.5);
   print_row("`report --json`", times[1], "the same", times[3], 0.5);
   print_row("`export`", times[2], "the same", times[3], 0.5);
@@ -81,13 +94,16 @@ void history() {
 // Calls that name a file or move its data; on NFS each may be a round trip.
 void file_operations() {
   const auto count = [](const std::string& line) {
-    return std::stoi(shell(concat(line, "; strace -f -y -o trace -e trace=%file,read,pread64,write,getdents64,mmap ", line,
-                                  R"(; grep -E '("|<)' trace | grep -cvE '"/(proc|sys)/|</(proc|sys)/|<(pipe|anon_inode):|resumed')")));
+    return std::stoi(shell(concat(
+        line, "; strace -f -y -o trace -e trace=%file,read,pread64,write,getdents64,mmap ", line,
+        R"(; grep -E '("|<)' trace | grep -cvE '"/(proc|sys)/|</(proc|sys)/|<(pipe|anon_inode):|resumed')")));
   };
   std::puts("\n| File operations added to | linkmend | ccache's pass-through |\n|---|---|---|");
-  for (const std::string line : {"noop/gfortran --version", "noop/gfortran -fopenacc -c kern.f90 -o kern.o", link_line}) {
+  for (const std::string line :
+       {"noop/gfortran --version", "noop/gfortran -fopenacc -c kern.f90 -o kern.o", link_line}) {
     const int bare = count(line);
-    std::printf("| `%s` | %d | %d |\n", line.substr(5).c_str(), count("installed/bin/linkmend " + line) - bare, count("ccache " + line) - bare);
+    std::printf("| `%s` | %d | %d |\n", line.substr(5).c_str(), count("installed/bin/linkmend " + line) - bare,
+                count("ccache " + line) - bare);
   }
 }
 
@@ -97,11 +113,17 @@ void large_inputs() {
   shell(R"(echo 'const char table[100 << 20] = {1}; int entry;' | gcc -x c -fPIC -c - -o big.o
     for n in $(seq 20); do objcopy --prefix-symbols=p$n big.o big$n.o; done
     ar rcs small.a big1.o big2.o; ar rcs large.a big[0-9]*.o; gcc -shared big1.o -o libsmall.so; gcc -shared big?.o big10.o -o liblarge.so; rm big*.o)");
-  const auto added = [](const std::string& inputs) { return added_to(words(concat(link_line, " ", inputs)), 9); };
-  print_row("Added to a link with a 2 GB archive", added("-Wl,--whole-archive large.a"), "a tenth of the size", added("-Wl,--whole-archive small.a"), 10);
-  print_row("Added to a link with a 1 GB library", added("liblarge.so"), "a tenth of the size", added("libsmall.so"), 10);
-  shell(concat("ulimit -d 250000; for inputs in 'objects/*.o' 'objects/m00000.o objects/*.a' '-Wl,--whole-archive large.a liblarge.so'; do installed/bin/linkmend ",
-               link_line, " $inputs; done"));
+  const auto added = [](const std::string& inputs) {
+    return added_to(words(concat(link_line, " ", inputs)), 9);
+  };
+  print_row("Added to a link with a 2 GB archive", added("-Wl,--whole-archive large.a"), "a tenth of the size",
+            added("-Wl,--whole-archive small.a"), 10);
+  print_row("Added to a link with a 1 GB library", added("liblarge.so"), "a tenth of the size",
+            added("libsmall.so"), 10);
+  shell(
+      concat("ulimit -d 250000; for inputs in 'objects/*.o' 'objects/m00000.o objects/*.a' "
+             "'-Wl,--whole-archive large.a liblarge.so'; do installed/bin/linkmend ",
+             link_line, " $inputs; done"));
   std::puts("\nEach of these links also ran under `ulimit -d 250000`.");
 }
 
@@ -111,7 +133,8 @@ void replay(const BuildHistory& build) {
   double total = 0;
   for (const Record& record : build.records) {
     Words command = record.arguments;
-    command.front() = concat(home, "/noop/", base_name(record.compiler) == "nvfortran" ? "nvfortran" : "gfortran");
+    command.front() =
+        concat(home, "/noop/", base_name(record.compiler) == "nvfortran" ? "nvfortran" : "gfortran");
     if (chdir(record.directory.c_str()) != 0) continue;
     const auto times = medians({command, Words{home + "/installed/bin/linkmend"} + command}, 9);
     total += times[1] - times[0];
@@ -123,9 +146,13 @@ void run(const Words& arguments) {
   std::optional<BuildHistory> build;
   if (arguments.size() == 2 && arguments[0] == "replay") build.emplace(Request{.operands = {arguments[1]}});
   std::string directory = "/tmp/linkmend-bench-XXXXXX";
-  if (mkdtemp(directory.data()) == nullptr || chdir(directory.c_str()) != 0) throw std::runtime_error("cannot make " + directory);
-  for (const auto& [name, value] : {std::pair{"BENCH_DIR", directory}, {"LINKMEND_DIR", directory + "/store"}, {"CCACHE_DIR", directory + "/ccache"},
-                                    {"SOURCE_DIR", SOURCE_DIR}, {"OMPI_FC", directory + "/noop/gfortran"}}) {
+  if (mkdtemp(directory.data()) == nullptr || chdir(directory.c_str()) != 0)
+    throw std::runtime_error("cannot make " + directory);
+  for (const auto& [name, value] : {std::pair{"BENCH_DIR", directory},
+                                    {"LINKMEND_DIR", directory + "/store"},
+                                    {"CCACHE_DIR", directory + "/ccache"},
+                                    {"SOURCE_DIR", SOURCE_DIR},
+                                    {"OMPI_FC", directory + "/noop/gfortran"}}) {
     setenv(name, value.c_str(), 1);
   }
   make_compilers_and_program();

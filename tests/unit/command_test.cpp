@@ -12,8 +12,12 @@ namespace linkmend::test {
 
 namespace {
 
-Command nvfortran(std::string_view line) { return {{.launch = {"nvfortran"}, .toolchain = &profiles().nvhpc}, split(line, " ")}; }
-Command gfortran(std::string_view line) { return {{.launch = {"gfortran"}, .toolchain = &profiles().gnu}, split(line, " ")}; }
+Command nvfortran(std::string_view line) {
+  return {{.launch = {"nvfortran"}, .toolchain = &profiles().nvhpc}, split(line, " ")};
+}
+Command gfortran(std::string_view line) {
+  return {{.launch = {"gfortran"}, .toolchain = &profiles().gnu}, split(line, " ")};
+}
 
 }  // namespace
 
@@ -31,7 +35,8 @@ TEST_CASE("options take their values as the driver does") {
 }
 
 TEST_CASE("linker options are read through -Wl and -Xlinker") {
-  const Command command = gfortran("-Wl,-rpath -Wl,/a -Xlinker -rpath -Xlinker /b -Wl,--library=m,b.o,--lto-O2,-soname,x.so a.o");
+  const Command command =
+      gfortran("-Wl,-rpath -Wl,/a -Xlinker -rpath -Xlinker /b -Wl,--library=m,b.o,--lto-O2,-soname,x.so a.o");
   CHECK(command.values(Role::RunPath) == Words{"/a", "/b"});
   CHECK(command.values(Role::Library) == Words{"m"});
   CHECK(command.values(Role::Input) == Words{"b.o", "a.o"});
@@ -75,12 +80,16 @@ TEST_CASE("an edit spells out only the arguments that it touches") {
   const Sandbox box;
   box.write("args", "a.o -lold");
   const std::string file = "@" + box.path("args");
-  CHECK(gfortran(file + " -Wl,-z,now,-lx b.o").edited({.replace = {{3, {"x.o"}}}}).arguments() == Words{file, "-Wl,-z", "-Wl,now", "x.o", "b.o"});
-  CHECK(gfortran(file + " -l m").edited({.replace = {{1, {}}}, .append = {"-lnew"}}).arguments() == Words{"a.o", "-l", "m", "-lnew"});
+  CHECK(gfortran(file + " -Wl,-z,now,-lx b.o").edited({.replace = {{3, {"x.o"}}}}).arguments() ==
+        Words{file, "-Wl,-z", "-Wl,now", "x.o", "b.o"});
+  CHECK(gfortran(file + " -l m").edited({.replace = {{1, {}}}, .append = {"-lnew"}}).arguments() ==
+        Words{"a.o", "-l", "m", "-lnew"});
 }
 
 TEST_CASE("property: an edit never removes or reorders what it does not name") {
-  const Words pieces{"a.o", "-lm", "-l z", "-O2", "-Wl,-z,now", "-Wl,b.o,-lc", "-Xlinker -rpath -Xlinker /x,y", "-o out", "-L /lib", "-fopenacc"};
+  const Words pieces{
+      "a.o",    "-lm",     "-l z",     "-O2", "-Wl,-z,now", "-Wl,b.o,-lc", "-Xlinker -rpath -Xlinker /x,y",
+      "-o out", "-L /lib", "-fopenacc"};
   std::mt19937 random(1);
   for (int round = 0; round < 2000; ++round) {
     Words line;

@@ -33,8 +33,12 @@ TEST_CASE("releases compare by number") {
 }
 
 TEST_CASE("module files name their compiler") {
-  const auto title = [](const std::string& bytes) { return read_module_header(bytes).value().producer.title(); };
-  const auto padded = [](std::size_t offset, std::string_view text) { return std::string(64, '\0').replace(offset, text.size(), text); };
+  const auto title = [](const std::string& bytes) {
+    return read_module_header(bytes).value().producer.title();
+  };
+  const auto padded = [](std::size_t offset, std::string_view text) {
+    return std::string(64, '\0').replace(offset, text.size(), text);
+  };
   CHECK(title("V35 :0x24 consts\r\n7 mod.f90 S624 0\n") == "NVHPC");
   CHECK(title("V30 :0x4 consts\n") == "PGI");
   CHECK(title("GFORTRAN module version '10' created from a.f90\n") == "GNU");
@@ -45,17 +49,21 @@ TEST_CASE("module files name their compiler") {
 }
 
 TEST_CASE("linker scripts give their inputs") {
-  const auto script = read_linker_script("/* GNU ld */ OUTPUT_FORMAT(elf64)\r\nGROUP ( /lib/libm.so.6, AS_NEEDED ( -lmvec ) )");
+  const auto script =
+      read_linker_script("/* GNU ld */ OUTPUT_FORMAT(elf64)\r\nGROUP ( /lib/libm.so.6, AS_NEEDED ( -lmvec ) )");
   REQUIRE(script);
   REQUIRE(script->inputs.size() == 2);
-  CHECK((script->inputs[0].name == "/lib/libm.so.6" && script->inputs[0].grouped && !script->inputs[0].as_needed));
+  CHECK((script->inputs[0].name == "/lib/libm.so.6" && script->inputs[0].grouped &&
+         !script->inputs[0].as_needed));
   CHECK((script->inputs[1].name == "-lmvec" && script->inputs[1].as_needed));
   CHECK_FALSE(read_linker_script("SECTIONS { }"));
   CHECK_FALSE(read_linker_script("INPUT ( a.o"));
 }
 
 TEST_CASE("directives are found however the source was saved") {
-  const auto acc_line = [](std::string_view name, std::string_view text) { return find_directives(text, *source_kind(name)).acc_line; };
+  const auto acc_line = [](std::string_view name, std::string_view text) {
+    return find_directives(text, *source_kind(name)).acc_line;
+  };
   CHECK(acc_line("a.f90", "\xef\xbb\xbf!$acc kernels\n") == 1);
   CHECK(acc_line("a.f90", "! caf\xe9\r\n\r\n\t!$ACC  PARALLEL LOOP\r\n") == 3);
   CHECK(acc_line("a.f", "      X = 1\nC$ACC KERNELS\n") == 2);
@@ -64,8 +72,12 @@ TEST_CASE("directives are found however the source was saved") {
   CHECK(acc_line("a.F90", "#ifdef _OPENACC\n!$acc kernels\n#endif\n") == 2);
   CHECK(acc_line("a.F90", "#ifdef OTHER_VARIANT\n!$acc kernels\n#endif\n") == 0);
   CHECK(acc_line("a.f90", "!!$acc kernels\nprint *, '!$acc kernels'\n!$acc routine seq\n") == 0);
-  CHECK(find_directives("!$omp target update to(x)\n!$omp parallel\n!$OMP TARGET TEAMS\n", *source_kind("a.f90")).omp_target_line == 3);
-  CHECK(used_modules("\xef\xbb\xbfUSE Mpi\r\n use, intrinsic :: iso_c_binding; use b, only: x ! use c\nuser = 1") == Words{"mpi", "iso_c_binding", "b"});
+  CHECK(
+      find_directives("!$omp target update to(x)\n!$omp parallel\n!$OMP TARGET TEAMS\n", *source_kind("a.f90"))
+          .omp_target_line == 3);
+  CHECK(used_modules(
+            "\xef\xbb\xbfUSE Mpi\r\n use, intrinsic :: iso_c_binding; use b, only: x ! use c\nuser = 1") ==
+        Words{"mpi", "iso_c_binding", "b"});
 }
 
 TEST_CASE("symbols are told by their Fortran names") {
@@ -77,8 +89,9 @@ TEST_CASE("symbols are told by their Fortran names") {
 }
 
 TEST_CASE("messages are read through colours") {
-  CHECK(captures(plain_text("\x1b[01;31mnvlink error\x1b[m\x1b[K   : Undefined reference to '_m_21' in 'a.o'\r\n"),
-                 profiles().nvhpc.messages.undefined_device_symbol) == Words{"_m_21"});
+  CHECK(captures(
+            plain_text("\x1b[01;31mnvlink error\x1b[m\x1b[K   : Undefined reference to '_m_21' in 'a.o'\r\n"),
+            profiles().nvhpc.messages.undefined_device_symbol) == Words{"_m_21"});
 }
 
 TEST_CASE("names stay text") {
@@ -118,7 +131,8 @@ TEST_CASE("inputs that once crashed a parser no longer do") {
 TEST_CASE("every marker can pass the filter on a symbol's first four bytes") {
   for (const auto markers : {profiles().nvhpc.markers, profiles().gnu.markers, profiles().runtimes.markers}) {
     for (const Marker& marker : markers) {
-      for (const auto pattern : marker.symbols) CHECK(std::min(pattern.find_first_of("*?["), pattern.size()) >= 4);
+      for (const auto pattern : marker.symbols)
+        CHECK(std::min(pattern.find_first_of("*?["), pattern.size()) >= 4);
     }
   }
 }
