@@ -1,6 +1,11 @@
 #include "driver/commands/json.h"
 
+#ifdef __SSE2__
+#define RAPIDJSON_SSE2  // copies text 16 bytes at a time
+#endif
+
 #include <llvm/Support/ConvertUTF.h>
+
 #include <rapidjson/stringbuffer.h>
 #include <rapidjson/writer.h>
 

@@ -91,6 +91,24 @@ void history() {
   print_row("`export`", times[2], "the same", times[3], 0.5);
 }
 
+// The main table has the large inputs of the others.
+void subcommands() {
+  std::puts("\n| Subcommand | ms |\n|---|---|");
+  const auto row = [](const std::string& line, const Words& more = {}) {
+    const double time = medians({words("installed/bin/linkmend " + line) + more}, 21).front();
+    const std::string rest = more.empty() ? "" : concat(" and ", std::to_string(more.size()), " more objects");
+    std::printf("| `%s`%s | %.2f |\n", line.c_str(), rest.c_str(), time);
+  };
+  setenv("LINKMEND_DIR", (working_directory() + "/small").c_str(), 1);
+  fill_store("small", working_directory() + "/build", 20);
+  for (const char* line : {"--version", "rules", "inspect kern.o", "check solver", "report build",
+                           "export build", "shims more", "doctor"})
+    row(line);
+  const std::string explain = concat("explain -- ", link_line);
+  row(explain);
+  row(explain, split(shell("ls objects/*.o"), "\n"));
+}
+
 // Calls that name a file or move its data; on NFS each may be a round trip.
 void file_operations() {
   const auto count = [](const std::string& line) {
@@ -168,6 +186,7 @@ void run(const Words& arguments) {
       links(2000, 21);
       readers();
       history();
+      subcommands();
       file_operations();
     }
   }
