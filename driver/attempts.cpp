@@ -114,8 +114,7 @@ std::optional<Plan> Attempts::plan_with_objects() {
       separated_link_ = std::move(separate.link);
       separated_findings_ = std::move(translated.findings);
     } else {
-      for (const auto& flag : rejected_switches(given_, plain_text(separated_output_.errors)))
-        host_.note_rejected(given_.compiler().path, flag);
+      note_rejected_switches(plain_text(separated_output_.errors));
     }
   }
   Plan plan = make_plan(*separated_link_, world_, history_);
@@ -179,8 +178,11 @@ void Attempts::learn(const Run& run) {
   ++history_.failures;
   history_.last_output = plain_text(run.errors + run.output);
   history_.output += history_.last_output;
-  for (const auto& flag : rejected_switches(given_, history_.last_output))
-    host_.note_rejected(given_.compiler().path, flag);
+  note_rejected_switches(history_.last_output);
+}
+
+void Attempts::note_rejected_switches(std::string_view output) {
+  for (const auto& flag : rejected_switches(given_, output)) host_.note_rejected(given_.compiler().path, flag);
 }
 
 }  // namespace linkmend

@@ -46,6 +46,7 @@ class Attempts {
   void execute(Attempt& attempt);
   void review(Attempt& attempt);
   void learn(const Run& run);
+  void note_rejected_switches(std::string_view output);
   Streams streams() const;
   bool may_retry() const;
 

@@ -23,9 +23,14 @@ std::string started_by() {
   return reinterpret_cast<const char*>(getauxval(AT_EXECFN));  // NOLINT(performance-no-int-to-ptr)
 }
 
-std::string own_path() {
+std::string link_target(const std::string& link) {
   std::array<char, PATH_MAX> path{};
-  return readlink("/proc/self/exe", path.data(), path.size() - 1) > 0 ? path.data() : started_by();
+  return readlink(link.c_str(), path.data(), path.size() - 1) > 0 ? path.data() : "";
+}
+
+std::string own_path() {
+  const std::string path = link_target("/proc/self/exe");
+  return path.empty() ? started_by() : path;
 }
 
 }  // namespace linkmend

@@ -2,8 +2,6 @@
 
 #include <unistd.h>
 
-#include <array>
-#include <climits>
 #include <cstdlib>
 
 #include "analyzers/read/file_data.h"
@@ -41,11 +39,6 @@ std::string search_path(std::string_view name, const Words& trail) {
   return visited;
 }
 
-std::string tied_compiler(std::string_view shim) {
-  std::array<char, PATH_MAX> target{};
-  return readlink(tie_of(shim).c_str(), target.data(), target.size() - 1) > 0 ? target.data() : "";
-}
-
 }  // namespace
 
 std::string find_program(std::string_view name) {
@@ -55,7 +48,7 @@ std::string find_program(std::string_view name) {
 
 std::string find_compiler_behind_shim(std::string_view shim) {
   const Words trail = split(environment(trail_variable), "\n");
-  std::string tied = mentions(shim, "/") ? tied_compiler(shim) : "";
+  std::string tied = mentions(shim, "/") ? link_target(tie_of(shim)) : "";
   return !tied.empty() && !contains(trail, tied) ? find_program(tied) : search_path(base_name(shim), trail);
 }
 

@@ -56,9 +56,10 @@ std::vector<Twice> count_definitions(const Process& process, DeviceLinker linker
   for (std::size_t index = 0; index < process.loaded().size(); ++index) {
     if (index == 0 || process.loaded()[index].file->has_device_code(linker)) holders.push_back(index);
   }
+  if (holders.size() < 2) return {};
   std::vector<Twice> twice;
   std::map<std::string, std::size_t> first;
-  for (const std::size_t index : holders.size() > 1 ? holders : std::vector<std::size_t>()) {
+  for (const std::size_t index : holders) {
     for (const DeviceSymbol& symbol : definitions_in(process, index, linker)) {
       const bool counts =
           symbol.visible() && symbol.binding != Binding::Weak && symbol.kind != DeviceSymbol::Kind::Kernel;
@@ -74,11 +75,12 @@ std::vector<Twice> count_definitions(const Process& process, DeviceLinker linker
 }  // namespace
 
 Findings rule::duplicate_device_symbol(const Situation& situation) {
+  if (!situation.links()) return {};
   for (const DeviceLinker linker : {DeviceLinker::Nvlink, DeviceLinker::Gcc}) {
     const auto duplicates =
         resolve_device_symbols(device_link_inputs(situation.command, situation.link, linker), linker)
             .duplicates;
-    if (duplicates.empty() || !situation.links()) continue;
+    if (duplicates.empty()) continue;
     const auto& [symbol, first, second] = duplicates.front();
     const bool unused =
         !contains(situation.link.objects(), first) || !contains(situation.link.objects(), second);

@@ -59,18 +59,16 @@ Findings objects_disagree(const Situation& situation) {
 }
 
 // The driver can still link a program's relocatable PTX at run time, if every module has some that fits.
-Targets runs_on(const File& output, const Targets& gpus) {
+Targets cannot_run_on(const File& output, const Targets& gpus) {
   const auto& modules = output.relocatable_fatbins();
-  Targets served = gpus;
-  const Targets linked = output.targets();
-  std::erase_if(served, [&](Target gpu) {
-    const bool from_modules = !modules.empty() && all_of(modules, [&](const Fatbin& module) {
+  Targets missed = unserved(output.targets(), gpus);
+  std::erase_if(missed, [&](Target gpu) {
+    return !modules.empty() && all_of(modules, [&](const Fatbin& module) {
       return any_of(module.targets(),
                     [&](Target target) { return target.form == Target::Form::Ptx && target.serves(gpu); });
     });
-    return !serves(linked, gpu) && !from_modules;
   });
-  return served;
+  return missed;
 }
 
 }  // namespace
@@ -102,12 +100,11 @@ Findings rule::audit_gpu_target(const Audit& audit) {
     const auto& [file, path, loader, needs] = audit.process.loaded()[index];
     // Vendors' libraries hold hundreds of megabytes of code, for every GPU.
     if ((index > 0 && !file->has_device_code()) || file->targets().empty()) continue;
-    const Targets served = runs_on(*file, gpus);
-    Targets missed = gpus;
-    std::erase_if(missed, [&](Target gpu) { return contains(served, gpu); });
+    const Targets missed = cannot_run_on(*file, gpus);
     if (missed.empty()) continue;
     findings.push_back(
-        {.severity = audit.link == nullptr && served.empty() ? Severity::Error : Severity::Warning,
+        {.severity =
+             audit.link == nullptr && missed.size() == gpus.size() ? Severity::Error : Severity::Warning,
          .message = concat(audit.process.chain(index), " has no GPU code that runs on ", cc_list(missed)),
          .notes = {"it holds code for " + cc_list(file->targets()),
                    file->has_device_code(DeviceLinker::Gcc)

@@ -81,13 +81,13 @@ Findings rule::name_mismatch(const Situation& situation) {
   };
   // Without the linker's word for it, a name may still come from a library that the driver adds.
   const Words named = situation.said(&Messages::undefined_host_symbol);
+  const Words named_on_device = situation.said(&Messages::undefined_device_symbol);
   const bool predicting = situation.history.failure_assumed && situation.must_resolve();
   for (const DeviceLinker linker : {DeviceLinker::Nvlink, DeviceLinker::Gcc}) {
     for (const auto& [symbol, user] :
          resolve_device_symbols(device_link_inputs(situation.command, situation.link, linker), linker)
              .unresolved) {
-      if (symbol->name.ends_with('_') ||
-          contains(situation.said(&Messages::undefined_device_symbol), symbol->name))
+      if (symbol->name.ends_with('_') || contains(named_on_device, symbol->name))
         consider(symbol->name, *user, true);
     }
   }

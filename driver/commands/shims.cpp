@@ -27,9 +27,7 @@ void replace_link(const std::string& target, const std::string& path) {
 // A link to another install of linkmend may be replaced, even if that is gone; a compiler may not.
 bool is_replaceable(const std::string& path) {
   struct stat status {};
-  if (lstat(path.c_str(), &status) != 0 || is_linkmend(path)) return true;
-  std::string target(static_cast<std::size_t>(status.st_size), '\0');
-  return readlink(path.c_str(), target.data(), target.size()) > 0 && base_name(target) == "linkmend";
+  return lstat(path.c_str(), &status) != 0 || is_linkmend(path) || base_name(link_target(path)) == "linkmend";
 }
 
 }  // namespace
