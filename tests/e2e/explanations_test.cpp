@@ -18,6 +18,7 @@ TEST_CASE("a device symbol with only a host definition: the causes are told apar
   const Sandbox box({"nvcc"});
   const auto run = [&](std::string_view script) { return box.run(concat(caller, script)); };
   CHECK(run("compile one -acc; link one.o").says("add '!$acc routine seq' to its definition in a.c"));
+  CHECK_FALSE(run("SAYS='NVC++-W-0095-Type cast required' compile warned -acc").says("linkmend"));
   CHECK(run("compile two; link two.o").says("two.o was compiled without -acc"));
   const Result dropped =
       run("SAYS='NVC++-W-0155-Compiler failed to translate accelerator region (see -Minfo messages): VLA' "
@@ -48,6 +49,8 @@ TEST_CASE("a call without routine information asks for the directive in both pla
   CHECK(box.run("stand_in nvfortran; : >a.f90; FAIL_IF=-c MESSAGE=\"Accelerator restriction: call to 'egspar' "
                 "with no acc routine information\" linkmend nvfortran -acc -c a.f90")
             .says("at the definition, and in the caller's interface"));
+  CHECK(box.run("linkmend nvfortran -acc -c a.f90").quiet());
+  CHECK_FALSE(box.run("FAIL_IF=-c MESSAGE='Syntax error' linkmend nvfortran -acc -c a.f90").says("linkmend"));
 }
 
 TEST_CASE("nvlink takes every member, so an unused one can define a symbol twice") {
@@ -148,6 +151,16 @@ TEST_CASE("two MPIs are found among libraries, and one MPI or serial stubs are n
   CHECK(box.run("c_object stubs 'void mpi_init_() {} void mpi_finalize_() {} void mpi_comm_size_() {}'; $FC "
                 "ranks.o count.o stubs.o")
             .quiet());
+}
+
+TEST_CASE("check finds a symbol that a replaced library no longer defines") {
+  const Sandbox box({"gcc"});
+  box.output(R"(c_object old 'void relax(void) {}'; c_object new 'void other(void) {}'
+    c_object main 'void relax(void); int main() { relax(); }'
+    gcc -shared old.o -o libstep.so; gcc main.o -L. -lstep $HERE -o solver)");
+  CHECK(box.run("./solver; linkmend check solver").says("no findings"));
+  CHECK(box.run("gcc -shared new.o -o libstep.so; ./solver").status != 0);
+  CHECK(box.run("linkmend check solver").says("nothing that solver loads defines relax [undefined-symbol]"));
 }
 
 TEST_CASE("GNU drivers get the runtimes of other languages") {
