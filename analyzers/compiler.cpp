@@ -142,6 +142,15 @@ Version toolkit_release(const std::string& nvcc, const Host& host) {
   return Version::parse(after(host.ask({nvcc, "--version"}), "release "));
 }
 
+std::string toolkit_libraries(const std::string& nvcc, const Host& host) {
+  const Words query{nvcc, "--dryrun", std::string(sample_input)};
+  for (const auto& flag : split_response(host.ask_trace(query, "#$ LIBRARIES="))) {
+    const std::string directory(after(flag, "-L"));
+    if (FileStamp::of(directory + "/libcudart.so")) return real_path(directory);
+  }
+  return {};
+}
+
 Words toolkit_targets(const std::string& nvcc, const Host& host) {
   return split(host.ask({nvcc, "--list-gpu-code"}), "\n");
 }

@@ -42,6 +42,8 @@ bool links_as_needed(const Compiler& compiler, const Host& host);
 // nvcc, or empty.
 std::string find_nvcc(const Host& host);
 Version toolkit_release(const std::string& nvcc, const Host& host);
+// The directory of the toolkit's libcudart.so, or empty. nvcc is asked, as it is often a script or a launcher.
+std::string toolkit_libraries(const std::string& nvcc, const Host& host);
 // "sm_80" and the like.
 Words toolkit_targets(const std::string& nvcc, const Host& host);
 // The MPI Fortran wrappers on PATH and in the SDK of `near_compiler`.

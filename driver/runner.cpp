@@ -61,6 +61,7 @@ class Child {
   Child(const Words& argv, Streams streams, HeldSignals& signals) : streams_(streams), signals_(signals) {
     if (streams == Streams::Query) {
       output_ = Capture(false, STDOUT_FILENO);
+      errors_ = Capture(false, STDERR_FILENO);
     } else if (streams != Streams::Inherit) {
       joined_ = streams_are_joined();
       errors_ = Capture::of(STDERR_FILENO);

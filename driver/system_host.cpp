@@ -32,16 +32,19 @@ Digest SystemHost::key_for(const std::string& program, std::string_view question
   return key;
 }
 
-std::string SystemHost::ask(const Words& command) const {
+std::string SystemHost::ask(const Words& command) const { return ask_trace(command, {}); }
+
+std::string SystemHost::ask_trace(const Words& command, std::string_view label) const {
   constexpr std::int64_t day = 86'400'000'000'000;
   if (command.front().empty()) return {};
   const Digest key =
-      key_for(command.front(), concat(join(command, "\n"), "\n", std::to_string(current_time() / day)));
+      key_for(command.front(), concat(join(command, "\n"), "\n", label, std::to_string(current_time() / day)));
   if (const Record* answer = record(key)) return answer->text;
   if (debug_) log_debug("asking " + shell_line(command));
   const Run run = runner_.run(command, Streams::Query);
+  const std::string text(label.empty() ? run.output : before(after(run.errors, label), "\n"));
   const Record& answer = known_[key].emplace(
-      Record{.kind = Record::Kind::Answer, .keys = {key}, .text = run.succeeded() ? run.output : ""});
+      Record{.kind = Record::Kind::Answer, .keys = {key}, .text = run.succeeded() ? text : ""});
   if (run.succeeded()) keep(answer);
   return answer.text;
 }

@@ -21,6 +21,7 @@ class SystemHost : public Host {
   const Record* record(Digest key) const override;
   bool has_record(Digest key) const override;
   std::string ask(const Words& command) const override;
+  std::string ask_trace(const Words& command, std::string_view label) const override;
   bool has_rejected(const std::string& compiler, std::string_view flag) const override;
   std::string find_program(std::string_view name) const override;
   std::string variable(std::string_view name) const override;

@@ -34,15 +34,13 @@ Words flags_for(const Situation& situation, const Runtime& runtime) {
         " ");
   }
   if (runtime.need != need::cudart) return split(runtime.gnu_flag, " ");
-  const std::string nvcc = find_nvcc(host);
-  const std::string toolkit(directory_name(directory_name(real_path(nvcc))));
-  for (const std::string& directory : {toolkit + "/lib64", toolkit + "/lib"}) {
-    if (nvcc.empty() || !FileStamp::of(directory + "/libcudart.so")) continue;
-    Words flags{"-L" + directory, std::string(runtime.gnu_flag)};
-    append(flags, for_linker("-rpath=" + directory));
-    return flags;
-  }
-  return {std::string(runtime.gnu_flag)};
+  const std::string directory = toolkit_libraries(find_nvcc(host), host);
+  // A run path to a system directory would put its other libraries ahead of the user's.
+  if (directory.empty() || contains(profiles().linker.system_directories, directory))
+    return {std::string(runtime.gnu_flag)};
+  Words flags{"-L" + directory, std::string(runtime.gnu_flag)};
+  append(flags, for_linker("-rpath=" + directory));
+  return flags;
 }
 
 // If no object calls libgomp, --as-needed drops it before the offload link adds the code that does.

@@ -9,6 +9,7 @@ namespace {
 
 struct Toolkit {
   std::string nvcc;
+  std::string libraries;
   Version version;
   Words codes;  // "sm_80"
 };
@@ -103,10 +104,13 @@ class Doctor {
       candidates.push_back(home.empty() ? "" : host_.find_program(home + "/bin/nvcc"));
     std::vector<Toolkit> toolkits;
     for (const auto& nvcc : candidates) {
-      if (nvcc.empty() ||
-          any_of(toolkits, [&](const Toolkit& one) { return real_path(one.nvcc) == real_path(nvcc); }))
-        continue;
-      toolkits.push_back({nvcc, toolkit_release(nvcc, host_), toolkit_targets(nvcc, host_)});
+      if (nvcc.empty()) continue;
+      const Toolkit toolkit{nvcc, toolkit_libraries(nvcc, host_), toolkit_release(nvcc, host_),
+                            toolkit_targets(nvcc, host_)};
+      if (!any_of(toolkits, [&](const Toolkit& one) {
+            return one.libraries == toolkit.libraries && one.version == toolkit.version;
+          }))
+        toolkits.push_back(toolkit);
     }
     return toolkits;
   }

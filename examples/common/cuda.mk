@@ -1,7 +1,7 @@
 # For the examples with CUDA code. `make DEVICE_LINK=dlink.o` adds the device link.
 NVCC = nvcc
 ARCH = sm_80
-CUDA_LIB = $(dir $(realpath $(shell command -v $(NVCC))))../lib64
+CUDA_LIB = $(realpath $(shell $(NVCC) --dryrun any.o 2>&1 | sed -n 's/.* LIBRARIES=.*-L\([^" ]*\).*/\1/p'))
 vpath %.cu ../common
 
 cuda_%.o: %.cu

@@ -46,6 +46,19 @@ TEST_CASE("nvcc's own calls of gcc are left alone") {
   CHECK(box.run("linkmend report").says(": 1 compile, 0 links"));
 }
 
+TEST_CASE("the toolkit is found behind a script or ccache named nvcc") {
+  const Sandbox box({"nvcc", "gfortran", "ccache"});
+  const std::string count_toolkits = "linkmend doctor | grep -c 'nvcc: CUDA'";
+  const std::string toolkits = box.output("cuda_objects; " + count_toolkits);
+  box.output(
+      GENERATE(R"sh(printf '#!/bin/sh\nexec %s "$@"' $(command -v nvcc) >~/bin/nvcc; chmod +x ~/bin/nvcc)sh",
+               "ln -s $(command -v ccache) ~/bin/nvcc"));
+  CHECK(box.run("LD_LIBRARY_PATH=/private/place $FC run_cuda.o cuda_*.o -o solver").says("-lcudart"));
+  CHECK(box.output("linkmend check solver") == "solver: no findings");
+  CHECK(box.output(count_toolkits) == toolkits);
+  CHECK(box.run("grep -r /private/place ~/.local").status == 1);  // nvcc's trace shows the environment
+}
+
 TEST_CASE("probes get no mends and no messages") {
   const Sandbox box({"gfortran", offload_compiler});
   box.output("FC=gfortran acc_objects; mkdir CMakeTmp");

@@ -3,6 +3,9 @@
 # The end-to-end tests check that; tests/gpu/run runs the programs, built bare and through linkmend, on a GPU.
 # shellcheck shell=bash disable=SC2086
 
+CUDA_LIB=$(nvcc --dryrun any.o 2>&1 | sed -n 's/.* LIBRARIES=.*-L\([^" ]*\).*/\1/p')
+CUDART="-L$CUDA_LIB -Wl,-rpath,$CUDA_LIB -lcudart -lstdc++"
+
 case_control() { # sound
   acc_objects && program main.o kern.o mid.o consts.o
 }
@@ -181,6 +184,10 @@ case_cuda_static_runtime_in_two_libraries() { # sound
 }
 case_cuda_no_device_link() { # mended missing-device-link
   cuda_objects && $FC run_cuda.o cuda_*.o -o solver
+}
+case_cuda_nvcc_is_a_script() { # mended missing-runtime
+  mkdir tools && printf '#!/bin/sh\nexec "%s" "$@"\n' "$(command -v nvcc)" >tools/nvcc && chmod +x tools/nvcc
+  PATH=$PWD/tools:$PATH case_cuda_no_device_link
 }
 case_cuda_one_object_covered() { # mended missing-device-link
   cuda_objects && cuda_object spare && dlink dlink.o cuda_spare.o && $FC run_cuda.o cuda_*.o dlink.o $CUDART -o solver

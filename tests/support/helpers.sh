@@ -6,8 +6,6 @@ EXAMPLES=$SOURCE_DIR/examples
 TARGET=-foffload-options=nvptx-none=-misa=sm_80
 ACC="-fopenacc $TARGET"
 HERE='-Wl,-rpath,$ORIGIN'
-CUDA_LIB=$(dirname "$(readlink -f "$(command -v nvcc || echo .)")")/../lib64
-CUDART="-L$CUDA_LIB -Wl,-rpath,$CUDA_LIB -lcudart -lstdc++"
 
 # consts.o, mid.o, kern.o and main.o of examples/common.
 acc_objects() {
