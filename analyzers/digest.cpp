@@ -1,5 +1,6 @@
 #include "analyzers/digest.h"
 
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 namespace linkmend {

@@ -23,18 +23,28 @@ endfunction()
 ask_llvm(llvm_include_directory --includedir)
 ask_llvm(llvm_archives --link-static --libfiles object)
 
+function(copy_archive archive objcopy_option copies)
+  cmake_path(GET archive FILENAME name)
+  execute_process(COMMAND ${CMAKE_OBJCOPY} ${objcopy_option} ${archive} ${PROJECT_BINARY_DIR}/copy.a
+                  COMMAND_ERROR_IS_FATAL ANY)
+  file(COPY_FILE ${PROJECT_BINARY_DIR}/copy.a ${PROJECT_BINARY_DIR}/${name} ONLY_IF_DIFFERENT)
+  file(REMOVE ${PROJECT_BINARY_DIR}/copy.a)
+  set(${copies} ${${copies}} ${PROJECT_BINARY_DIR}/${name} PARENT_SCOPE)
+endfunction()
+
 # LLVM's archive reader can open bitcode, so it links the IR and MC libraries, whose static constructors register
 # command-line options. linkmend uses none of that. Copies without the constructors let the linker drop the code
 # too, and every call starts sooner.
-set(llvm_libraries)
 foreach(archive ${llvm_archives})
-  cmake_path(GET archive FILENAME name)
-  execute_process(COMMAND ${CMAKE_OBJCOPY} --remove-section=.init_array*
-                          ${archive} ${PROJECT_BINARY_DIR}/llvm.a COMMAND_ERROR_IS_FATAL ANY)
-  file(COPY_FILE ${PROJECT_BINARY_DIR}/llvm.a ${PROJECT_BINARY_DIR}/${name} ONLY_IF_DIFFERENT)
-  list(APPEND llvm_libraries ${PROJECT_BINARY_DIR}/${name})
+  copy_archive(${archive} --remove-section=.init_array* llvm_libraries)
 endforeach()
-file(REMOVE ${PROJECT_BINARY_DIR}/llvm.a)
+
+# Boost's static constructors set up streams and locales. Only subcommands need them, and run them from this section.
+get_target_property(archive Boost::program_options LOCATION)
+copy_archive(${archive} --rename-section=.init_array=boost_constructors boost_libraries)
+add_library(program_options INTERFACE)
+target_link_libraries(program_options INTERFACE Boost::headers ${boost_libraries})
+
 find_library(tinfo_LIBRARY libtinfo.a REQUIRED)
 
 add_library(llvm_object INTERFACE)

@@ -108,7 +108,9 @@ std::optional<Plan> Attempts::plan_with_objects() {
     for (const auto& [source, object, command] : separate.compiles) {
       if (!run_steps({{.command = command.argv()}}, separated_output_)) break;
       world_.files.rename(object, source);
-      host_.know(compile_records(command, command, true, separated_output_.errors, host_).front());
+      Record record = start_compile_records(command, command, host_).front();
+      add_object(record, command.toolchain(), separated_output_.errors);
+      host_.know(record);
     }
     if (separated_output_.succeeded()) {
       separated_link_ = std::move(separate.link);
@@ -156,9 +158,19 @@ void Attempts::execute(Attempt& attempt) {
   const Words argv =
       attempt.as_given ? given_.argv() : fit_into_command_line(attempt.situation->command, scratch_);
   if (settings_.debug) log_debug("running " + shell_line(argv));
-  const Run run = host_.runner().run(argv, streams());
+  const Run run = host_.runner().run(argv, streams(), [&] { prepare_records(attempt); });
   add_output(attempt.run, run);
   attempt.run.shown = run.shown;
+}
+
+// Done while the compiler runs, so that the build does not wait for these round trips.
+void Attempts::prepare_records(Attempt& attempt) try {
+  host_.store().prepare();
+  if (given_.action() == Action::Compile || given_.action() == Action::Preprocess)
+    attempt.records =
+        start_compile_records(given_, attempt.situation ? attempt.situation->command : given_, host_);
+} catch (const std::exception&) {
+  // A record is not worth failing a build for.
 }
 
 void Attempts::review(Attempt& attempt) try {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analyzers/plan.h"
+#include "analyzers/record.h"
 #include "driver/scratch.h"
 #include "driver/system_host.h"
 
@@ -16,6 +17,7 @@ struct Attempt {
   bool as_given = true;
   Findings planned;  // the findings of the plan that led here
   Run run;
+  std::vector<Record> records;  // of a compile, without their objects
 
   Findings found;  // in the output, or in what a compile said
 
@@ -44,6 +46,7 @@ class Attempts {
   std::optional<Plan> plan_with_objects();
   bool run_steps(const std::vector<Step>& steps, Run& run);
   void execute(Attempt& attempt);
+  void prepare_records(Attempt& attempt);
   void review(Attempt& attempt);
   void learn(const Run& run);
   void note_rejected_switches(std::string_view output);

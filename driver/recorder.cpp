@@ -78,26 +78,28 @@ void describe_library(Record& record, const Situation& ran, const File& output) 
 
 }  // namespace
 
-std::vector<Record> compile_records(const Command& given, const Command& ran, bool made,
-                                    std::string_view output, const Host& host) {
+std::vector<Record> start_compile_records(const Command& given, const Command& ran, const Host& host) {
   std::vector<Record> records;
-  const Words dropped = captures(output, ran.toolchain().messages.dropped_device_code);
   for (const auto& source : given.values(Role::Source)) {
     Record& record = records.emplace_back(start_record(Record::Kind::Compile, ran, host));
     record.arguments = arguments_of(given, source);
     if (ran.arguments() != given.arguments()) record.ran = arguments_of(ran, source);
     record.sources = {source};
     record.output = ran.object_of(source);
-    const auto object = made ? FileData::read(record.output) : std::nullopt;
-    if (!object) continue;
-    if (!dropped.empty())
-      record.dropped_device_code = concat("W-0155, failed to translate accelerator region ", dropped.front());
     record.uncompiled = uncompiled_directives(ran, source);
-    record.keys = {Digest::of(object->bytes())};
-    if (record.uncompiled.acc_line + record.uncompiled.omp_target_line > 0)
-      record.keys.push_back(outline_key(object->bytes()));
   }
   return records;
+}
+
+void add_object(Record& record, const Toolchain& toolchain, std::string_view output) {
+  const auto object = FileData::read(record.output);
+  if (!object) return;
+  if (const Words dropped = captures(plain_text(output), toolchain.messages.dropped_device_code);
+      !dropped.empty())
+    record.dropped_device_code = concat("W-0155, failed to translate accelerator region ", dropped.front());
+  record.keys = {Digest::of(object->bytes())};
+  if (record.uncompiled.acc_line + record.uncompiled.omp_target_line > 0)
+    record.keys.push_back(outline_key(object->bytes()));
 }
 
 Record link_record(const Command& given, const Situation* ran, const World& world) {

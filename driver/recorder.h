@@ -7,9 +7,10 @@
 
 namespace linkmend {
 
-// One record for each source. `ran` is the command that made the objects; with `made` false there are none.
-std::vector<Record> compile_records(const Command& given, const Command& ran, bool made,
-                                    std::string_view output, const Host& host);
+// One record for each source, with all that is known before the compiler ends. `ran` makes the objects.
+std::vector<Record> start_compile_records(const Command& given, const Command& ran, const Host& host);
+// Ties the record to its object, once that is made. `output` is what the compiler printed.
+void add_object(Record& record, const Toolchain& toolchain, std::string_view output);
 
 // `ran` is the link that made the output, or null if there is none or it could not be read.
 Record link_record(const Command& given, const Situation* ran, const World& world);

@@ -142,11 +142,13 @@ void Run::show() const {
   write_all(STDERR_FILENO, errors);
 }
 
-Run Runner::run(const Words& argv, Streams streams) {
+Run Runner::run(const Words& argv, Streams streams, const std::function<void()>& meanwhile) {
   const bool for_this_run_only = streams == Streams::Query && !signals_;
   hold_signals();
   if (const int signal = interrupted(); signal != 0 && !for_this_run_only) return {.signal = signal};
-  Run run = Child(argv, streams, *signals_).wait();
+  Child child(argv, streams, *signals_);
+  if (meanwhile) meanwhile();
+  Run run = child.wait();
   if (signals_->received() != 0) stop_orphans();
   if (for_this_run_only && signals_->received() != 0) die_by(signals_->received());
   if (for_this_run_only) signals_.reset();

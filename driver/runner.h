@@ -1,6 +1,7 @@
 // Runs compilers and tools. Never through a shell; every inherited descriptor stays open, for make's jobserver.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -30,7 +31,8 @@ enum class Streams {
 class Runner {
  public:
   // After any run but a query, signals stay held until linkmend exits.
-  Run run(const Words& argv, Streams streams);
+  // `meanwhile` is called once the program has started, and must not throw.
+  Run run(const Words& argv, Streams streams, const std::function<void()>& meanwhile = {});
   void hold_signals();
   // The signal that told linkmend to stop, or 0. No program starts after one.
   int interrupted();

@@ -49,9 +49,10 @@ std::vector<Record> records_of(const Command& command, const Verdict& verdict, c
   if (command.action() == Action::Link || command.action() == Action::PartialLink) {
     return {link_record(command, made ? shown.situation.get() : nullptr, world)};
   }
-  return compile_records(command, shown.situation ? shown.situation->command : command,
-                         made && command.action() == Action::Compile,
-                         plain_text(shown.run.errors + shown.run.output), world.host);
+  std::vector<Record> records = shown.records;
+  if (!made || command.action() != Action::Compile) return records;
+  for (Record& record : records) add_object(record, command.toolchain(), shown.run.errors + shown.run.output);
+  return records;
 }
 
 void keep_records(const Command& command, const Attempts& attempts, const Verdict& verdict, Scope scope,

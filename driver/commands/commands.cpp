@@ -9,6 +9,11 @@
 #include "driver/descriptor.h"
 #include "driver/log.h"
 
+// The linker's bounds of the section; see cmake/Dependencies.cmake.
+using Constructor = void (*)();
+extern const Constructor boost_constructors[] asm("__start_boost_constructors");
+extern const Constructor end_of_boost_constructors[] asm("__stop_boost_constructors");
+
 namespace linkmend {
 namespace {
 
@@ -78,6 +83,7 @@ int parse_and_run(const Subcommand& subcommand, Words words) {
   const Words operands(verbatim != words.end() && *verbatim == "--" ? verbatim + 1 : verbatim, words.end());
   words.erase(verbatim, words.end());
 
+  std::for_each(boost_constructors, end_of_boost_constructors, [](Constructor construct) { construct(); });
   options::options_description known;
   known.add_options()("help,h", options::bool_switch(&wants_help))("operand",
                                                                    options::value(&request.operands));

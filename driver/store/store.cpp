@@ -119,6 +119,10 @@ std::optional<Record> Store::find(Digest key) const {
   return record->kind == Record::Kind::Compile && has(dispute_of(key)) ? std::nullopt : record;
 }
 
+void Store::prepare() const {
+  if (trouble().empty() && host_.empty()) host_ = this_host();
+}
+
 bool Store::append(const Record& record) {
   if (write(record, record.time)) return true;
   // It is new, or was deleted in mid-build.
@@ -128,16 +132,18 @@ bool Store::append(const Record& record) {
 }
 
 bool Store::write(const Record& record, std::int64_t now) {
+  prepare();
   if (!trouble().empty()) return false;
-  if (host_.empty()) host_ = this_host();
   const std::string name = concat(period_name(now), "-", host_);
   const std::string frame = encode_frame(record);
-  Descriptor file(openat(directory_.get(), ("journal/" + name).c_str(),
-                         O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0600));
+  open_name_ = name;
+  open_file_ = Descriptor(openat(directory_.get(), ("journal/" + name).c_str(),
+                                 O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0600));
   // One write, or the frames of two writers could mix.
-  if (!file || ::write(file.get(), frame.data(), frame.size()) != std::ssize(frame)) return false;
-  const auto offset = static_cast<std::size_t>(lseek(file.get(), 0, SEEK_CUR)) - frame.size();
-  if (!file.close()) return false;
+  if (::write(open_file_.get(), frame.data(), frame.size()) != std::ssize(frame)) return false;
+  const auto offset = static_cast<std::size_t>(lseek(open_file_.get(), 0, SEEK_CUR)) - frame.size();
+  // NFS sends the frame at any close; the file itself stays open for reading an earlier record.
+  if (!Descriptor(dup(open_file_.get())).close()) return false;
   for (const Digest key : record.keys) publish(key, location_of(name, offset, frame.size()), record);
 
   // With no shared counter, chance decides: once for every 64th of the limit, on average.

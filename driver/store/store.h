@@ -21,6 +21,8 @@ class Store {
   // Touches nothing yet. `host` tells this machine's journal files from others'; empty means this machine.
   Store(const std::string& directory, std::uint64_t limit, std::string host = {});
 
+  // Does ahead of time what `append` would do first.
+  void prepare() const;
   // False if the record could not be kept. Trims now and then.
   bool append(const Record& record);
   // Empty if there is no record, or if two compiles gave one object and disagree.
@@ -45,11 +47,11 @@ class Store {
 
   std::string root_;
   std::uint64_t limit_;
-  std::string host_;
+  mutable std::string host_;
   mutable Descriptor directory_;
   mutable std::optional<std::string> trouble_;
   mutable std::string open_name_;
-  mutable Descriptor open_file_;  // the journal file read last
+  mutable Descriptor open_file_;  // the journal file used last
 };
 
 std::int64_t current_time();
