@@ -113,6 +113,8 @@ class Extractor {
     const auto& index = archive.contents().index;
     std::set<std::size_t> asked;
     for (std::size_t at = 0; at < index.size(); ++at) {
+      if (constexpr std::size_t ahead = 16; at + ahead < index.size())
+        table_.prefetch(index[at + ahead].symbol);
       if (wants(archive, index[at])) asked.insert(at);
     }
     if (asked.empty()) return;

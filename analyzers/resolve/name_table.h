@@ -30,6 +30,11 @@ class NameTable {
     return slot.entry == 0 ? nullptr : &entries_[slot.entry - 1].second;
   }
 
+  // Hides the cache miss of a `find` that is soon to come.
+  void prefetch(std::string_view name) const {
+    if (!slots_.empty()) __builtin_prefetch(&slots_[quick_hash(name) & (slots_.size() - 1)]);
+  }
+
   void reserve(std::size_t count) {
     entries_.reserve(count);
     if (2 * count >= slots_.size()) grow(2 * count);

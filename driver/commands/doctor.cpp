@@ -101,16 +101,17 @@ class Doctor {
              list_directory(concat(before(real_path(nvidia->path), "/compilers/bin/"), "/cuda"), "[0-9]*"));
     Words candidates{find_nvcc(host_)};
     for (const auto& home : homes)
-      candidates.push_back(home.empty() ? "" : host_.find_program(home + "/bin/nvcc"));
+      add_once(candidates, home.empty() ? "" : host_.find_program(real_path(home) + "/bin/nvcc"));
     std::vector<Toolkit> toolkits;
     for (const auto& nvcc : candidates) {
-      if (nvcc.empty()) continue;
-      const Toolkit toolkit{nvcc, toolkit_libraries(nvcc, host_), toolkit_release(nvcc, host_),
-                            toolkit_targets(nvcc, host_)};
-      if (!any_of(toolkits, [&](const Toolkit& one) {
-            return one.libraries == toolkit.libraries && one.version == toolkit.version;
-          }))
-        toolkits.push_back(toolkit);
+      if (nvcc.empty() ||
+          any_of(toolkits, [&](const Toolkit& one) { return real_path(one.nvcc) == real_path(nvcc); }))
+        continue;
+      // A script named nvcc and the program behind it are one toolkit.
+      const std::string libraries = toolkit_libraries(nvcc, host_);
+      if (libraries.empty() ||
+          !any_of(toolkits, [&](const Toolkit& one) { return one.libraries == libraries; }))
+        toolkits.push_back({nvcc, libraries, toolkit_release(nvcc, host_), toolkit_targets(nvcc, host_)});
     }
     return toolkits;
   }

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "analyzers/parallel.h"
+#include "analyzers/read/file_data.h"
 #include "driver/commands/build_history.h"
 #include "driver/commands/json.h"
 
@@ -82,6 +83,10 @@ void write_database(const BuildHistory& history, std::string_view name,
     for (const Record& record : rest.first(std::min(batch, rest.size()))) count += add(parts[part], record);
   });
   const std::string path = absolute_path(history.directory, name);
+  // An empty database must not replace one that CMake wrote.
+  if (count == 0 && FileStamp::of(path)) {
+    return print(concat("left ", printable(path), " as it is: no such command was recorded\n"));
+  }
   const std::string temporary = concat(path, ".", std::to_string(current_time()));
   if (!write_array(temporary, parts) || std::rename(temporary.c_str(), path.c_str()) != 0) {
     const std::string reason = std::strerror(errno);
@@ -95,7 +100,6 @@ void write_database(const BuildHistory& history, std::string_view name,
 
 int export_command(const Request& request) {
   const BuildHistory history(request);
-  // An empty database must not replace one that CMake wrote.
   if (history.records.empty()) {
     throw std::runtime_error(
         concat("nothing was recorded under ", history.directory, "; 'linkmend report' says why that may be"));

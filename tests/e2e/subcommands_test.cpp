@@ -102,6 +102,9 @@ TEST_CASE("export writes databases that clang and CMake read") {
             .status == 0);
   CHECK(box.run("cmake -P read.cmake").says("gcc '-DTEXT=\"a b;\"' -c b.c"));
   CHECK(box.output("jq -c '.[0].arguments[1:]' link_commands.json") == R"(["b.o","-o","p"])");
+  // Only the link went through linkmend, and CMake wrote the compiles.
+  CHECK(box.output("mkdir other; cd other; echo theirs >compile_commands.json; linkmend gcc ../b.o; linkmend "
+                   "export >&2; cat compile_commands.json") == "theirs");
 }
 
 TEST_CASE("doctor works with and without tools") {
