@@ -88,7 +88,11 @@ void merge(Edit& all, const Edit& one) {
 
 Plan make_plan(const Command& command, const World& world, const History& history, Scope scope) {
   Plan plan{.situation = std::make_unique<Situation>(command, world, history)};
-  if (command.compiler().toolchain == nullptr) return plan;
+  // A line that makes a placeholder is broken on purpose.
+  if (command.compiler().toolchain == nullptr || any_of(plan.situation->link.objects(), [](const File* object) {
+        return object->uses(need::placeholder) != nullptr;
+      }))
+    return plan;
   // Until it has failed, there is nothing to mend but switches in a compile, or on a line that is partly
   // hidden.
   const bool links = command.action() == Action::Link || command.action() == Action::PartialLink;

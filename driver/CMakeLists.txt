@@ -12,7 +12,7 @@ set_source_files_properties(commands/commands.cpp PROPERTIES COMPILE_DEFINITIONS
 set(objects $<TARGET_OBJECTS:linkmend_driver> $<TARGET_OBJECTS:linkmend_analyzers> $<TARGET_OBJECTS:linkmend_profiles>)
 add_executable(linkmend main.cpp
                "$<FILTER:${objects},EXCLUDE,/(commands|read|resolve|rules)/|/(log|settings_file)[.]>"
-               "$<FILTER:${objects},INCLUDE,/(file_data|source|messages|link|rejected_switch|dropped_device_code)[.]>")
+               "$<FILTER:${objects},INCLUDE,/(file_data|source|messages|link|rejected_switch|dropped_device_code)[.]cpp[.]o$>")
 target_link_libraries(linkmend PRIVATE linkmend_driver)
 if(NOT LINKMEND_SANITIZE AND NOT LINKMEND_FUZZ)
   # LLVM's unused "~user" expansion would bring glibc's password lookup, which wants shared libraries.

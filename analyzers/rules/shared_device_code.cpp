@@ -11,6 +11,13 @@
 namespace linkmend {
 namespace {
 
+// The user must know every library that the program no longer loads.
+std::string in_full(Words names) {
+  const std::string last = std::move(names.back());
+  names.pop_back();
+  return names.empty() ? last : concat(join(names, ", "), " and ", last);
+}
+
 Finding about(const Situation& situation, const std::vector<Cause>& causes) {
   const Cause& first = causes.front();
   Finding finding{
@@ -49,6 +56,14 @@ Finding as_placeholder(const Situation& situation, const std::vector<Cause>& cau
   for (const Cause& cause : causes) providers.push_back(situation.libraries().loaded()[cause.library].path);
   finding.severity = Severity::Mended;
   finding.message = concat("linked ", situation.output_name(), " as a placeholder, which cannot be loaded");
+  finding.edit = placeholder_edit(situation, providers);
+  Words dropped;
+  for (const auto& replaced : finding.edit.replace)
+    append(dropped, situation.command.tokens()[replaced.first].words);
+  if (!dropped.empty())
+    finding.notes.push_back(concat("dropped ", shell_line(dropped), ", to leave its GPU link to the program"));
+  if (contains(finding.edit.append, "-foffload=disable"))
+    finding.notes.emplace_back("added -foffload=disable, to leave its GPU link to the program");
   finding.notes.push_back(
       "a program that is linked through linkmend takes it in statically; any other use fails and says so");
   finding.notes.push_back(
@@ -56,7 +71,6 @@ Finding as_placeholder(const Situation& situation, const std::vector<Cause>& cau
              shell_quote(situation.output_name())));
   finding.notes.push_back(
       concat("to make it permanent, build ", join(finding.fix.static_libraries, ", "), " as static libraries"));
-  finding.edit = placeholder_edit(situation, providers);
   return finding;
 }
 
@@ -92,7 +106,7 @@ Finding taken_in(const Situation& situation, LibrarySelection& selection, const 
 
   const std::string_view them = names.size() == 1 ? "it" : "them";
   finding.severity = Severity::Mended;
-  finding.message = concat("linked ", summarize(names), " statically into ", situation.output_name());
+  finding.message = concat("linked ", in_full(names), " statically into ", situation.output_name());
   finding.notes.push_back(
       concat(situation.output_name(), " no longer loads ", them, ": link it again after a change to ", them));
   Words options = link.edit.append;

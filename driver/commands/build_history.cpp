@@ -58,21 +58,24 @@ BuildHistory::BuildHistory(const Request& request)
       elsewhere = outline->directory;
     }
   };
-  store.scan(note, [&] {
-    std::sort(calls.begin(), calls.end(), [](const Call& one, const Call& other) {
-      return std::tie(one.output, other.time) < std::tie(other.output, one.time);
-    });
-    calls.erase(std::unique(calls.begin(), calls.end(),
-                            [](const Call& one, const Call& other) { return one.output == other.output; }),
-                calls.end());
-    std::sort(calls.begin(), calls.end(),
-              [](const Call& one, const Call& other) { return one.time < other.time; });
-    records.resize(calls.size());
-    for_each_in_parallel(calls.size(),
-                         [&](std::size_t at) { records[at] = calls[at].frame.record().value_or(Record{}); });
+  journal = store.scan(note);
+  std::sort(calls.begin(), calls.end(), [](const Call& one, const Call& other) {
+    return std::tie(one.output, other.time) < std::tie(other.output, one.time);
   });
-  std::erase_if(records, [](const Record& record) { return record.arguments.empty(); });
-  if (records.empty()) why_empty = reasons_for_nothing(settings, store, elsewhere);
+  calls.erase(std::unique(calls.begin(), calls.end(),
+                          [](const Call& one, const Call& other) { return one.output == other.output; }),
+              calls.end());
+  std::sort(calls.begin(), calls.end(),
+            [](const Call& one, const Call& other) { return one.time < other.time; });
+  for (const Call& call : calls) frames.push_back(call.frame);
+  if (frames.empty()) why_empty = reasons_for_nothing(settings, store, elsewhere);
+}
+
+std::vector<Record> BuildHistory::records() const {
+  std::vector<Record> all(frames.size());
+  for_each_in_parallel(all.size(), [&](std::size_t at) { all[at] = frames[at].record().value_or(Record{}); });
+  std::erase_if(all, [](const Record& record) { return record.arguments.empty(); });
+  return all;
 }
 
 std::string BuildHistory::output_of(const Record& record) const {

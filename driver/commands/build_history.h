@@ -13,12 +13,14 @@ struct BuildHistory {
   // The directory is the request's operand, or the working directory.
   explicit BuildHistory(const Request& request);
 
+  std::vector<Record> records() const;
   // A record's output, from the directory if it lies there.
   std::string output_of(const Record& record) const;
 
   std::string directory;
-  std::vector<Record> records;
-  // If there are no records, the likely reasons.
+  std::vector<FileData> journal;
+  std::vector<Frame> frames;
+  // If there are no frames, the likely reasons.
   Words why_empty;
 };
 

@@ -1,9 +1,11 @@
-#include <atomic>
+
 #include <cstdio>
 #include <cstring>
+#include <map>
+#include <mutex>
 
 #include "analyzers/parallel.h"
-#include "analyzers/read/file_data.h"
+
 #include "driver/commands/build_history.h"
 #include "driver/commands/json.h"
 
@@ -32,22 +34,29 @@ void add_call(Json& json, const Record& record, const Words& arguments) {
   json.text("output", absolute_path(record.directory, record.output));
 }
 
-std::size_t add_compiles(Json& json, const Record& record) {
+// Some elements of a database.
+struct Part {
+  std::unique_ptr<Json> json = std::make_unique<Json>();
+  std::size_t commands = 0;
+};
+
+void add_compiles(Part& part, const Record& record) {
   const bool translated = record.kind == Record::Kind::Compile && !record.ran.empty();
-  std::size_t count = 0;
+  Json& json = *part.json;
   for (const auto& source : record.sources) {
     if (source == "-") continue;
-    ++count;
+    ++part.commands;
     json.object({}, [&] {
       add_call(json, record, translated ? record.ran : record.arguments);
       json.text("file", absolute_path(record.directory, source));
     });
   }
-  return count;
 }
 
-std::size_t add_link(Json& json, const Record& record) {
-  if (record.kind != Record::Kind::Link) return 0;
+void add_link(Part& part, const Record& record) {
+  if (record.kind != Record::Kind::Link) return;
+  Json& json = *part.json;
+  ++part.commands;
   json.object({}, [&] {
     add_call(json, record, record.arguments);
     Words files = record.sources;
@@ -56,57 +65,88 @@ std::size_t add_link(Json& json, const Record& record) {
     json.texts("files", files);
     if (!record.ran.empty()) json.texts("mended_arguments", record.ran);
   });
-  return 1;
 }
 
-bool write_array(const std::string& path, std::vector<Json>& parts) {
-  Descriptor file = create_file(path);
-  bool written = file && write_all(file.get(), "[\n");
-  std::string_view separator;
-  for (Json& part : parts) {
-    const std::string_view elements = part.line();
-    if (elements.size() > 1)
-      written =
-          written && write_all(file.get(), std::exchange(separator, ",")) && write_all(file.get(), elements);
-  }
-  return written && write_all(file.get(), "]\n") && file.close();
-}
-
+// A JSON array whose parts are made on several threads, and written in order as soon as they can be.
 // An editor that watches the file never sees half of it.
-void write_database(const BuildHistory& history, std::string_view name,
-                    std::size_t (*add)(Json&, const Record&)) {
-  constexpr std::size_t batch = 128;
-  std::vector<Json> parts((history.records.size() + batch - 1) / batch);
-  std::atomic<std::size_t> count = 0;
-  for_each_in_parallel(parts.size(), [&](std::size_t part) {
-    const auto rest = std::span(history.records).subspan(part * batch);
-    for (const Record& record : rest.first(std::min(batch, rest.size()))) count += add(parts[part], record);
-  });
-  const std::string path = absolute_path(history.directory, name);
-  // An empty database must not replace one that CMake wrote.
-  if (count == 0 && FileStamp::of(path)) {
-    return print(concat("left ", printable(path), " as it is: no such command was recorded\n"));
+class Database {
+ public:
+  explicit Database(std::string path)
+      : path_(std::move(path)),
+        temporary_(concat(path_, ".", std::to_string(current_time()))),
+        file_(create_file(temporary_)) {
+    if (!file_) fail();
   }
-  const std::string temporary = concat(path, ".", std::to_string(current_time()));
-  if (!write_array(temporary, parts) || std::rename(temporary.c_str(), path.c_str()) != 0) {
-    const std::string reason = std::strerror(errno);
-    std::remove(temporary.c_str());
-    throw std::runtime_error(concat("cannot write ", path, ": ", reason));
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  ~Database() { std::remove(temporary_.c_str()); }
+
+  void add(std::size_t position, Part part) {
+    const std::lock_guard lock(mutex_);
+    waiting_.emplace(position, std::move(part));
+    while (auto next = waiting_.extract(written_)) {
+      ++written_;
+      write(next.mapped());
+    }
   }
-  print(concat("wrote ", printable(path), " (", counted(count, "command"), ")\n"));
-}
+
+  void commit() {
+    // An empty database must not replace one that CMake wrote.
+    if (count_ == 0 && FileStamp::of(path_)) {
+      return print(concat("left ", printable(path_), " as it is: no such command was recorded\n"));
+    }
+    if (!write_all(file_.get(), count_ == 0 ? "[]\n" : "]\n") || !file_.close() ||
+        std::rename(temporary_.c_str(), path_.c_str()) != 0)
+      fail();
+    print(concat("wrote ", printable(path_), " (", counted(count_, "command"), ")\n"));
+  }
+
+ private:
+  void write(const Part& part) {
+    if (part.commands == 0) return;
+    if (!write_all(file_.get(), count_ == 0 ? "[\n" : ",") || !write_all(file_.get(), part.json->line()))
+      fail();
+    count_ += part.commands;
+  }
+  [[noreturn]] void fail() const {
+    throw std::runtime_error(concat("cannot write ", path_, ": ", std::strerror(errno)));
+  }
+
+  std::string path_;
+  std::string temporary_;
+  Descriptor file_;
+  std::mutex mutex_;
+  std::map<std::size_t, Part> waiting_;
+  std::size_t written_ = 0;
+  std::size_t count_ = 0;
+};
 
 }  // namespace
 
 int export_command(const Request& request) {
   const BuildHistory history(request);
-  if (history.records.empty()) {
+  if (history.frames.empty()) {
     throw std::runtime_error(
         concat("nothing was recorded under ", history.directory, "; 'linkmend report' says why that may be"));
   }
-  write_database(history, "compile_commands.json", add_compiles);
-  write_database(history, "link_commands.json", add_link);
-  finish(0);
+  Database compiles(absolute_path(history.directory, "compile_commands.json"));
+  Database links(absolute_path(history.directory, "link_commands.json"));
+  constexpr std::size_t batch = 64;
+  for_each_in_parallel((history.frames.size() + batch - 1) / batch, [&](std::size_t position) {
+    const auto rest = std::span(history.frames).subspan(position * batch);
+    Part compiled;
+    Part linked;
+    for (const Frame& frame : rest.first(std::min(batch, rest.size()))) {
+      const auto record = frame.record();
+      if (record) add_compiles(compiled, *record);
+      if (record) add_link(linked, *record);
+    }
+    compiles.add(position, std::move(compiled));
+    links.add(position, std::move(linked));
+  });
+  compiles.commit();
+  links.commit();
+  return 0;
 }
 
 }  // namespace linkmend

@@ -40,9 +40,9 @@ struct Tally {
 };
 
 struct Summary {
-  explicit Summary(const BuildHistory& history) {
+  explicit Summary(const BuildHistory& history) : records(history.records()) {
     std::map<std::string, std::size_t> positions;
-    for (const Record& record : history.records) {
+    for (const Record& record : records) {
       const bool link = record.kind == Record::Kind::Link;
       ++(link ? total.links : total.compiles);
       ++(link ? compilers[record.compiler].links : compilers[record.compiler].compiles);
@@ -62,6 +62,7 @@ struct Summary {
     });
   }
 
+  std::vector<Record> records;
   Tally total;
   std::map<std::string, Tally> compilers;
   Words gpus;
@@ -115,7 +116,7 @@ std::string tally_text(const Tally& tally) {
 }
 
 std::string as_text(const BuildHistory& history, const Summary& summary) {
-  if (history.records.empty()) {
+  if (summary.records.empty()) {
     std::string text =
         concat("Nothing was recorded under ", printable(history.directory), ". Why that may be:\n");
     for (const auto& reason : history.why_empty) text += concat("  ", printable(reason), "\n");
@@ -140,7 +141,7 @@ std::string as_json(const BuildHistory& history, const Summary& summary) {
   Json json;
   const auto calls = [&](std::string_view key, Record::Kind kind) {
     json.array(key, [&] {
-      for (const Record& record : history.records) {
+      for (const Record& record : summary.records) {
         if (record.kind != kind) continue;
         json.object({}, [&] {
           json.text("directory", record.directory);
@@ -179,7 +180,8 @@ std::string as_json(const BuildHistory& history, const Summary& summary) {
 
 int report_command(const Request& request) {
   const BuildHistory history(request);
-  print((request.json ? as_json : as_text)(history, Summary(history)));
+  const Summary summary(history);
+  print((request.json ? as_json : as_text)(history, summary));
   finish(0);
 }
 

@@ -10,7 +10,6 @@
 
 #include "analyzers/limits.h"
 #include "analyzers/read/directory.h"
-#include "analyzers/read/file_data.h"
 
 namespace linkmend {
 namespace {
@@ -173,7 +172,7 @@ void Store::publish(Digest key, const std::string& location, const Record& recor
   if (link_at(temporary)) renameat(directory_.get(), temporary.c_str(), directory_.get(), path.c_str());
 }
 
-void Store::scan(const std::function<void(const Frame&)>& visit, const std::function<void()>& done) const {
+std::vector<FileData> Store::scan(const std::function<void(const Frame&)>& visit) const {
   std::vector<FileData> files;
   for (const auto& path : trouble().empty() ? list_directory(journal()) : Words()) {
     auto file = FileData::read(path);
@@ -182,7 +181,7 @@ void Store::scan(const std::function<void(const Frame&)>& visit, const std::func
     for (auto frame = next_frame(bytes, 0); frame; frame = next_frame(bytes, frame->offset + frame->size))
       visit(*frame);
   }
-  if (done) done();
+  return files;
 }
 
 void Store::trim(std::int64_t now) {

@@ -11,6 +11,7 @@
 #include <optional>
 #include <string>
 
+#include "analyzers/read/file_data.h"
 #include "driver/descriptor.h"
 #include "driver/store/frame.h"
 
@@ -29,8 +30,8 @@ class Store {
   std::optional<Record> find(Digest key) const;
   // Safe to call from several threads once `trouble` has been.
   bool has(Digest key) const;
-  // Every whole frame, oldest journal file first. The frames stay valid until `done` returns.
-  void scan(const std::function<void(const Frame&)>& visit, const std::function<void()>& done = {}) const;
+  // Every whole frame, oldest journal file first. The frames point into the files that are returned.
+  std::vector<FileData> scan(const std::function<void(const Frame&)>& visit) const;
   // Drops the oldest journal files that lie wholly beyond the limit. `now` is in nanoseconds.
   void trim(std::int64_t now);
 

@@ -149,7 +149,7 @@ void large_inputs() {
 void replay(const BuildHistory& build) {
   const std::string home = working_directory();
   double total = 0;
-  for (const Record& record : build.records) {
+  for (const Record& record : build.records()) {
     Words command = record.arguments;
     command.front() =
         concat(home, "/noop/", base_name(record.compiler) == "nvfortran" ? "nvfortran" : "gfortran");
@@ -157,7 +157,7 @@ void replay(const BuildHistory& build) {
     const auto times = medians({command, Words{home + "/installed/bin/linkmend"} + command}, 9);
     total += times[1] - times[0];
   }
-  std::printf("%zu calls, %.1f ms added in all\n", build.records.size(), total);
+  std::printf("%zu calls, %.1f ms added in all\n", build.frames.size(), total);
 }
 
 void run(const Words& arguments) {

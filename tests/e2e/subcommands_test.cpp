@@ -1,3 +1,6 @@
+#include "analyzers/limits.h"
+#include "driver/store/store.h"
+
 #include "tests/support/catch.h"
 #include "tests/support/sandbox.h"
 
@@ -105,6 +108,24 @@ TEST_CASE("export writes databases that clang and CMake read") {
   // Only the link went through linkmend, and CMake wrote the compiles.
   CHECK(box.output("mkdir other; cd other; echo theirs >compile_commands.json; linkmend gcc ../b.o; linkmend "
                    "export >&2; cat compile_commands.json") == "theirs");
+}
+
+TEST_CASE("export keeps the order of a build that is large enough for several threads") {
+  const Sandbox box({"jq"});
+  Store store(box.path("store"), 256 * limit::mebibyte);
+  for (int number = 1; number <= 5000; ++number) {
+    const std::string name = std::to_string(number);
+    store.append({.kind = number % 1000 == 0 ? Record::Kind::Link : Record::Kind::Compile,
+                  .time = number,
+                  .directory = real_path(box.path("")),
+                  .arguments = {"fc", name},
+                  .output = name,
+                  .sources = {name}});
+  }
+  box.output("LINKMEND_DIR=store linkmend export");
+  CHECK(box.output("jq -r '.[].arguments[1]' compile_commands.json") == box.output("seq 5000"));
+  CHECK(box.output("jq -r '.[].arguments[1]' link_commands.json") == box.output("seq 1000 1000 5000"));
+  CHECK(box.output("ls") == "compile_commands.json\nlink_commands.json\nstore");
 }
 
 TEST_CASE("doctor works with and without tools") {
