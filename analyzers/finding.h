@@ -42,6 +42,8 @@ struct Fix {
   Words add;
   Words remove;
   Words static_libraries;
+  Words device_link_options;  // for nvcc
+  Words device_link_inputs;
 };
 
 struct Finding {

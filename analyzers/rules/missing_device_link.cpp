@@ -66,9 +66,12 @@ Findings rule::missing_device_link(const Situation& situation) {
   Words options{"-dlink", "-Xcompiler", "-fPIC"};
   for (const Target target : targets)
     options.push_back(concat("-gencode=arch=compute_", target.suffix(), ",code=", target.name()));
+  finding.fix.device_link_options = options;
   Words run{nvcc};
   append(run, options);
   for (const File* object : objects) {
+    add_once(finding.fix.device_link_inputs,
+             (object->archive() != nullptr ? object->archive() : object)->path());
     // nvlink would take an archive whole, and nvcc hands its file names to a shell.
     const bool plain =
         object->archive() == nullptr && is_shell_safe(object->path()) && matches("[!-]*.o", object->path());

@@ -65,6 +65,27 @@ std::string made_static(std::string_view system, const std::string& library) {
   return concat("$(AR) rcs lib", stem, ".a OBJECTS, and link that in place of ", library);
 }
 
+// Nothing for Meson and libtool, or for names that a rule cannot hold: the finding's own note says what to run.
+Words device_link(const Record& record, const Fix& fix) {
+  const std::string_view system = build_system_of(record);
+  if (fix.device_link_inputs.empty()) return {};
+  if (system == "cmake")
+    return {
+        concat("set_target_properties(", cmake_target(record), " PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS ON)")};
+  const auto fits_a_rule = [](const std::string& path) {
+    return is_shell_safe(path) && path.find_first_of(":=%") == std::string::npos &&
+           !matches("*/linkmend-*/*", path);
+  };
+  if (system != "make" || !fits_a_rule(record.output) || !all_of(fix.device_link_inputs, fits_a_rule))
+    return {};
+  // Order-only, so that a recipe with $^ does not name it twice; private, so that no library's link inherits
+  // it.
+  const std::string object = record.output + "-dlink.o";
+  return {concat(object, ": ", join(fix.device_link_inputs), " ; nvcc ", join(fix.device_link_options),
+                 " $^ -o $@"),
+          concat(record.output, ": | ", object), concat(record.output, ": private LDFLAGS += ", object)};
+}
+
 }  // namespace
 
 std::string_view build_system_of(const Record& record) {
@@ -80,6 +101,7 @@ Words permanent_fix(const Record& record, const Fix& fix) {
   Words lines;
   if (!fix.remove.empty()) lines.push_back("remove " + shell_line(fix.remove));
   append(lines, additions(record, fix.add));
+  append(lines, device_link(record, fix));
   for (const auto& library : fix.static_libraries)
     add_once(lines, made_static(build_system_of(record), library));
   return lines;

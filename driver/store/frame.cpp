@@ -54,6 +54,8 @@ void for_each_field(Value& value, Visit visit) {
     visit(7, value.fix.add);
     visit(8, value.fix.remove);
     visit(9, value.fix.static_libraries);
+    visit(10, value.fix.device_link_options);
+    visit(11, value.fix.device_link_inputs);
   } else if constexpr (is<Value, Record::Member>) {
     visit(1, value.path);
     visit(2, value.content);

@@ -1,4 +1,4 @@
-# For the examples with CUDA code. `make DEVICE_LINK=dlink.o` adds the device link.
+# For the examples with CUDA code.
 NVCC = nvcc
 ARCH = sm_80
 CUDA_LIB = $(realpath $(shell $(NVCC) --dryrun any.o 2>&1 | sed -n 's/.* LIBRARIES=.*-L\([^" ]*\).*/\1/p'))

@@ -2,5 +2,5 @@
 include ../common/rules.mk
 include ../common/cuda.mk
 
-solver: run_cuda.o cuda_kern.o cuda_consts.o $(DEVICE_LINK)
+solver: run_cuda.o cuda_kern.o cuda_consts.o
 	$(FC) $(LDFLAGS) $^ $(LDLIBS) -o $@

@@ -81,6 +81,28 @@ TEST_CASE("CMake: a mixed project that C++ links is mended") {
             .says("c++: 1 compile, 1 link"));
 }
 
+TEST_CASE("CMake: the report's fix for a missing device link makes the bare build pass") {
+  const Sandbox box({"gfortran", "nvcc", "cmake", "jq"});
+  box.write("CMakeLists.txt", R"(cmake_minimum_required(VERSION 3.20)
+set(CMAKE_CUDA_ARCHITECTURES 80)
+project(mixed Fortran CUDA)
+add_library(gpu STATIC ${EXAMPLES}/common/kern.cu ${EXAMPLES}/common/consts.cu)
+target_compile_options(gpu PRIVATE -rdc=true)
+add_executable(solver ${EXAMPLES}/common/run_cuda.f90)
+target_link_libraries(solver gpu)
+set_target_properties(solver PROPERTIES LINKER_LANGUAGE Fortran)
+)");
+  const auto build = [&](std::string_view compiler, std::string_view tree) {
+    return box.run(
+        concat("FC=", compiler, " cmake -DEXAMPLES=$EXAMPLES -S . -B ", tree, "; cmake --build ", tree));
+  };
+  CHECK(build("gfortran", "bare").says("undefined reference to `__cudaRegisterLinkedBinary"));
+  CHECK(build("$SHIMS/gfortran", "wrapped").says("linkmend: added a device link"));
+  box.output("linkmend report --json wrapped | jq -r '.findings[].fix[]' >>CMakeLists.txt");
+  CHECK(build("gfortran", "bare").status == 0);
+  CHECK(build("$SHIMS/gfortran", "wrapped").quiet());
+}
+
 TEST_CASE("CMake: the package turns linkmend on, and checks a target") {
   const Sandbox box({"gfortran", offload_compiler, "cmake", "ninja"});
   box.output(

@@ -32,8 +32,11 @@ void check_example(const Example& example) {
   CHECK(result.says(concat("[", example.rule, "]")));
   CHECK(result.says(example.says));
 
-  const std::string fix = concat(
-      "linkmend report --json | jq -r '.findings[].fix[]' | grep += >>Makefile || true; ", example.fix, "\n");
+  // The report's lines go into the Makefile as they are printed.
+  const std::string fix = concat(R"(linkmend report --json | jq -r '.findings[].fix[]' | while read -r line; do
+    case $line in remove*) sed -i "s/${line#remove }//" Makefile ;; *+=* | *:\ *) echo "$line" >>Makefile ;; esac
+  done; )",
+                                 example.fix, "\n");
   CHECK(box.run(enter + fix + "make -s FC=gfortran \"${FIX[@]}\"; ./solver").status == 0);
   CHECK(box.run(enter + example.fix + "\nLINKMEND_MODE=strict make -s FC=\"$FC\" \"${FIX[@]}\"").quiet());
   CHECK(box.run("linkmend report " + example.name)
@@ -49,11 +52,10 @@ TEST_CASE("examples that are mended") {
       Example{"device-math", "device-library", "-lgfortran -foffload-options=-lm -foffload-options=-latomic"},
       Example{"cf-protection", "device-cf-protection", "added -foffload-options=-fcf-protection=none"},
       Example{"mixed-languages", "missing-runtime", "added -lstdc++"},
-      Example{"lost-kernels", "lost-kernels", "take -Wl,--gc-sections off", "FIX=(SHRINK=)"},
+      Example{"lost-kernels", "lost-kernels", "take -Wl,--gc-sections off"},
       Example{"shared-library", "shared-device-code", "linked libconsts.so and libmid.so statically",
               "FIX=(KIND=a)"},
-      Example{"cuda-objects", "missing-device-link", "added a device link (nvcc -dlink) for cc80",
-              "FIX=(DEVICE_LINK=dlink.o)"},
+      Example{"cuda-objects", "missing-device-link", "added a device link (nvcc -dlink) for cc80"},
       Example{"late-device-link", "misplaced-device-link", "added libgpu.a"}));
 }
 
