@@ -37,6 +37,19 @@ Words Situation::said(Texts Messages::*patterns) const {
   return captures(history.output, command.toolchain().messages.*patterns);
 }
 
+Words Situation::undefined_symbols() const {
+  Words named = said(&Messages::undefined_host_symbol);
+  if (!named.empty() || history.output.empty()) return named;
+  for (const std::string_view variable : {"LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"}) {
+    const std::string language = world.host.variable(variable);
+    if (language.empty()) continue;
+    return matches(profiles().linker.untranslated, language)
+               ? named
+               : captures(history.output, profiles().linker.quoted_symbol);
+  }
+  return named;
+}
+
 bool Situation::is_intermediate() const {
   const std::string name = output_name();
   return command.makes_library() && !any_of(world.policy.plugins, [&](const std::string& plugin) {

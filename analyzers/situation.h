@@ -44,6 +44,8 @@ class Situation {
   const Record* record_of(const File& object) const;
   // What the patterns capture in the output of earlier attempts.
   Words said(Texts Messages::*patterns) const;
+  // The host symbols that the linker has missed. Where it may speak another language, all that it has quoted.
+  Words undefined_symbols() const;
   // Whether an undefined symbol must fail this link: it makes a program, of inputs that are all known, and
   // removes no code.
   bool must_resolve() const;

@@ -185,6 +185,8 @@ struct Linker {
   Texts system_directories;
   Patterns own_symbols;  // defined by the linker and its start files in every output
   Patterns base_libraries;
+  Patterns untranslated;
+  Texts quoted_symbol;
 };
 
 struct Wrappers {

@@ -72,7 +72,7 @@ Findings libgomp_dropped(const Situation& situation) {
 Findings rule::missing_runtime(const Situation& situation) {
   const Command& command = situation.command;
   // A library may leave a runtime to the program, unless its link fails on that.
-  const bool failed_on_symbols = !situation.said(&Messages::undefined_host_symbol).empty();
+  const bool failed_on_symbols = !situation.undefined_symbols().empty();
   const bool predicted =
       situation.must_resolve() || (situation.history.failure_assumed && !command.makes_library());
   const bool after_other_failure = situation.history.failures > 0 && !command.makes_library();

@@ -80,7 +80,7 @@ Findings rule::name_mismatch(const Situation& situation) {
     more.emplace_back(symbol);
   };
   // Without the linker's word for it, a name may still come from a library that the driver adds.
-  const Words named = situation.said(&Messages::undefined_host_symbol);
+  const Words named = situation.undefined_symbols();
   const Words named_on_device = situation.said(&Messages::undefined_device_symbol);
   const bool predicting = situation.history.failure_assumed && situation.must_resolve();
   for (const DeviceLinker linker : {DeviceLinker::Nvlink, DeviceLinker::Gcc}) {

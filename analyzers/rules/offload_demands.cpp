@@ -10,9 +10,7 @@ namespace {
 class Demands {
  public:
   explicit Demands(const Situation& situation)
-      : situation_(situation),
-        command_(situation.command),
-        named_in_errors_(situation.said(&Messages::undefined_host_symbol)) {
+      : situation_(situation), command_(situation.command), named_in_errors_(situation.undefined_symbols()) {
     for (const File* object : situation.link.objects()) {
       add_bytecode(*object);
       add_markers(*object);

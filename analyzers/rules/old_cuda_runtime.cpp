@@ -17,7 +17,7 @@ Version version_of(const File& runtime) {
 
 // Why the runtime is too old, or nothing.
 std::string shortfall(const Situation& situation, const File& runtime) {
-  for (const auto& symbol : situation.said(&Messages::undefined_host_symbol)) {
+  for (const auto& symbol : situation.undefined_symbols()) {
     const std::string_view name = before(symbol, "@");
     const bool lacking =
         runtime.kind() == FileKind::Shared

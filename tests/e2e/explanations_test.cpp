@@ -53,6 +53,29 @@ TEST_CASE("a call without routine information asks for the directive in both pla
   CHECK_FALSE(box.run("FAIL_IF=-c MESSAGE='Syntax error' linkmend nvfortran -acc -c a.f90").says("linkmend"));
 }
 
+TEST_CASE("a linker that speaks another language is understood") {
+  const Sandbox box({"gfortran", "localedef"});
+  box.write("caller.f90", "call halve(x)\nend\n");
+  const Result french =
+      box.run(R"(localedef -i fr_FR -f UTF-8 ~/tmp/fr_FR.UTF-8; export LOCPATH=~/tmp LANG=fr_FR.UTF-8
+    c_object halve 'void halve_c(float* x) {}'; $FC -c caller.f90; $FC caller.o halve.o)");
+  CHECK(french.says("bind(C, name=\"halve_c\")"));
+  CHECK(box.run("LOCPATH=~/tmp LANG=fr_FR.UTF-8 $FC -shared -fPIC caller.f90 halve.o").quiet());
+
+  box.output(R"(stand_in nvfortran; nvhpc_object a calls:Mcuda_compiled; c_object rt 'int cudaMalloc;'
+    mkdir old; gcc -shared rt.o -o old/libcudart.so)");
+  for (const std::string_view message :
+       {"référence indéfinie vers «\u00a0cudaNew\u00a0»", "referencia a `cudaNew' sin definir",
+        "referência não definida para \"cudaNew\"", "неопределённая ссылка на «cudaNew»"}) {
+    CHECK(box.run(concat("LANGUAGE=xx FAIL_IF=-Lold MESSAGE=", shell_quote(message),
+                         " linkmend nvfortran -cuda a.o -Lold -lcudart"))
+              .says("it lacks cudaNew"));
+  }
+  CHECK_FALSE(box.run("FAIL_IF=-Lold MESSAGE=\"multiple definition of 'cudaNew'\" linkmend nvfortran -cuda a.o "
+                      "-Lold -lcudart")
+                  .says("linkmend"));
+}
+
 TEST_CASE("nvlink takes every member, so an unused one can define a symbol twice") {
   const Sandbox box({"nvcc"});
   box.output(
