@@ -17,7 +17,8 @@ std::string first_error(const Run& run) {
   return {};
 }
 
-Findings after_success(const Attempt& good, bool first_try, Mode mode) {
+Findings after_success(const std::vector<Attempt>& attempts, Mode mode) {
+  const Attempt& good = attempts.back();
   Findings findings;
   for (const Finding& finding : good.planned) {
     if (finding.severity == Severity::Error || finding.provisional) continue;
@@ -27,8 +28,11 @@ Findings after_success(const Attempt& good, bool first_try, Mode mode) {
       findings.push_back(unapplied(finding));
     } else if (finding.held_back) {
       findings.push_back(unapplied(finding, "the sources on this line cannot be compiled on their own"));
-    } else if (!first_try) {
-      findings.push_back(unapplied(finding, "the compiler failed on that, so the command ran as given"));
+    } else if (attempts.size() > 1) {
+      const bool audit_failed = attempts[attempts.size() - 2].run.succeeded();
+      findings.push_back(
+          unapplied(finding, concat(audit_failed ? "that gave a faulty output" : "the compiler failed on that",
+                                    ", so the command ran as given")));
     }
   }
   append(findings, good.found);
@@ -61,7 +65,15 @@ Findings after_failure(const Attempts& attempts, Mode mode) {
         notes.insert(notes.end() - 1, "what still fails: " + std::exchange(remaining, ""));
     }
   }
-  if (audited != nullptr) append(findings, audited->found);
+  // What was wrong with a mended line's output is why the mend was not enough.
+  for (const Attempt& attempt : attempts.all()) {
+    for (const Finding& found : attempt.found) {
+      const bool counts = &attempt == audited || (&attempt == mended && found.severity == Severity::Error);
+      if (!counts) continue;
+      if (!any_of(findings, [&](const Finding& one) { return one.message == found.message; }))
+        findings.push_back(found);
+    }
+  }
   // What stops the build comes last, where the eye falls.
   std::stable_partition(findings.begin(), findings.end(),
                         [](const Finding& one) { return one.severity != Severity::Error; });
@@ -85,8 +97,7 @@ Verdict judge(const Attempts& attempts, Mode mode) {
     return {.shown = &last, .status = 1, .discard_output = linked};
 
   Verdict verdict{.shown = last.good() ? &last : given};
-  verdict.findings =
-      last.good() ? after_success(last, attempts.all().size() == 1, mode) : after_failure(attempts, mode);
+  verdict.findings = last.good() ? after_success(attempts.all(), mode) : after_failure(attempts, mode);
   verdict.status = verdict.shown->run.status;
   if (mode == Mode::Report && verdict.status == 0) {
     for (Finding& finding : verdict.findings) finding.severity = Severity::Warning;

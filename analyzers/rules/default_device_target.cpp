@@ -23,6 +23,9 @@ Findings rule::default_device_target(const Situation& situation) {
            (mentions(token.words.front(), "-misa=") || mentions(token.words.front(), "-march"));
   });
   if (chosen != nullptr) {
+    // The rejection may be of an earlier attempt, before a library's own target was carried over.
+    if (!any_of(rejected, [&](const std::string& name) { return mentions(chosen->words.front(), name); }))
+      return {};
     return {
         {.severity = Severity::Error,
          .message = concat(evidence, ", which the link of ", situation.output_name(), " asks for"),

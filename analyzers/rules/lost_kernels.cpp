@@ -35,6 +35,8 @@ std::size_t count_kernels(const DeviceSymbols& symbols) {
   }));
 }
 
+constexpr std::string_view only_variables_lost = "it has variables on the GPU but holds no GPU code";
+
 // What is missing from GCC's image or tables, or nothing.
 std::string gcc_loss(const File& file, const Situation* link) {
   GccOffload expected = file.gcc_offload();
@@ -53,7 +55,7 @@ std::string gcc_loss(const File& file, const Situation* link) {
   if (!has_image) {
     if (expected.kernels > 0)
       return concat("it calls ", counted(expected.kernels, "GPU kernel"), " but holds no GPU code");
-    return link != nullptr && expected.variables > 0 ? "it has variables on the GPU but holds no GPU code" : "";
+    return link != nullptr && expected.variables > 0 ? std::string(only_variables_lost) : "";
   }
   const std::size_t in_image = count_kernels(file.device_symbols(DeviceLinker::Gcc));
   if (in_image > file.gcc_offload().kernels) {
@@ -94,6 +96,8 @@ Findings audit_gcc(const Audit& audit, std::size_t index) {
   } else if (const Losses losses = losing_options(command); !losses.causes.empty()) {
     finding.notes.back() = concat("take ", join(losses.causes), " off the link");
   }
+  // With no kernel of its own it may still run right, on a library's copy of the variables.
+  if (loss == only_variables_lost) finding.severity = Severity::Warning;
   return {finding};
 }
 

@@ -30,8 +30,9 @@ void check_case(const std::string& name, std::string_view severity, const std::s
     CHECK(box.output("linkmend check solver") == "solver: no findings");
     if (!name.starts_with("cuda")) CHECK(box.output("./solver").starts_with("total 130.0"));
   }
-  // Without linkmend there is no program, or one that `check` finds fault with.
-  if (rule != "uncompiled-directives")
+  // Without linkmend there is no program, or one that `check` finds fault with; two faults leave no trace in
+  // it.
+  if (rule != "uncompiled-directives" && name != "lld_drops_a_second_copy")
     CHECK_FALSE(
         box.run("mkdir bare; cd bare; FC=gfortran; " + build + "; linkmend check solver").says("no findings"));
 }

@@ -76,6 +76,20 @@ TEST_CASE("a linker that speaks another language is understood") {
                   .says("linkmend"));
 }
 
+TEST_CASE("when the audit refuses a mended line, that is the reason given") {
+  const Sandbox box({"gfortran", offload_compiler, "nvcc", "ld.lld"});
+  box.output("acc_objects; library consts consts.o; library kern kern.o -lconsts; ar rcs copy.a consts.o");
+  // The line as given fails on the default target; with lld it links, and loads a placeholder.
+  for (const std::string_view linker : {"bfd", "lld"}) {
+    const Result result =
+        box.run(concat("$FC main.o mid.o libkern.so copy.a -lgomp -L. $HERE -fuse-ld=", linker));
+    CHECK((result.status != 0 && result.says("is defined twice for the GPU: in a.out and in libconsts.so")));
+    CHECK_FALSE(result.says("which the link of a.out asks for"));
+  }
+  CHECK(box.run("$FC -fopenacc -foffload-options=nvptx-none=-misa=sm_35 *.o")
+            .says("does not know sm_35, which the link of a.out asks for"));
+}
+
 TEST_CASE("nvlink takes every member, so an unused one can define a symbol twice") {
   const Sandbox box({"nvcc"});
   box.output(

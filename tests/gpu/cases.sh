@@ -152,6 +152,9 @@ case_hidden_second_copy() { # error duplicate-device-symbol
 case_offload_disabled() { # warning lost-kernels
   acc_objects && program main.o kern.o mid.o consts.o -foffload=disable
 }
+case_lld_drops_a_second_copy() { # warning lost-kernels
+  acc_objects && library kern kern.o consts.o && program main.o mid.o consts.o -lkern -fuse-ld=lld
+}
 case_kernel_compiled_without_flag() { # warning uncompiled-directives
   acc_objects && $FC -c "$EXAMPLES/common/kern.f90" && program main.o kern.o mid.o consts.o
 }
