@@ -70,7 +70,7 @@ std::string gcc_loss(const File& file, const Situation* link) {
 
 Findings audit_gcc(const Audit& audit, std::size_t index) {
   const Process::Loaded& loaded = audit.process.loaded()[index];
-  const std::string loss = gcc_loss(*loaded.file, audit.link);
+  const std::string loss = gcc_loss(*loaded.file, index == 0 ? audit.link : nullptr);
   if (loss.empty()) return {};
   Finding finding{.severity = Severity::Error,
                   .message = concat(audit.process.chain(index), " has lost its GPU code"),
@@ -81,7 +81,13 @@ Findings audit_gcc(const Audit& audit, std::size_t index) {
   if (audit.link == nullptr) return {finding};
 
   const Command& command = audit.link->command;
-  if (command.offload().declines(need::offload)) {
+  if (index > 0) {
+    // The program may never call that library's kernels. In a build for the CPU they run there.
+    finding.severity = Severity::Warning;
+    const bool for_gpu = command.compiler().is(Family::Gnu) && !command.offload().declines(need::offload) &&
+                         !command.makes_library() && can_offload(command.compiler(), audit.world.host);
+    if (!for_gpu) return {};
+  } else if (command.offload().declines(need::offload)) {
     if (loaded.file->gcc_offload().kernels == 0) return {};
     finding.severity = Severity::Warning;
     finding.notes.back() =
@@ -130,10 +136,10 @@ Findings rule::lost_kernels(const Situation& situation) {
 
 Findings rule::audit_lost_kernels(const Audit& audit) {
   Findings findings;
-  // A link answers for its own output; `check` for all that it loads.
-  for (std::size_t index = 0; index < (audit.link != nullptr ? 1 : audit.process.loaded().size()); ++index) {
+  for (std::size_t index = 0; index < audit.process.loaded().size(); ++index) {
     append(findings, audit_gcc(audit, index));
-    append(findings, lost_nvidia_kernels(audit, index));
+    // Vendors' libraries take long to unpack, so only `check` does that.
+    if (index == 0 || audit.link == nullptr) append(findings, lost_nvidia_kernels(audit, index));
   }
   return findings;
 }

@@ -155,6 +155,16 @@ case_offload_disabled() { # warning lost-kernels
 case_lld_drops_a_second_copy() { # warning lost-kernels
   acc_objects && library kern kern.o consts.o && program main.o mid.o consts.o -lkern -fuse-ld=lld
 }
+case_library_lost_its_kernels() { # warning lost-kernels
+  acc_objects && FC=gfortran library kern kern.o consts.o -fuse-ld=lld && program main.o mid.o -lkern
+}
+case_idle_private_copy() { # warning duplicate-device-symbol
+  acc_objects && library consts consts.o -Wl,-Bsymbolic && library mid mid.o -lconsts
+  program main.o kern.o consts.o -lmid
+}
+case_private_copy_in_use() { # error duplicate-device-symbol
+  acc_objects && library kern kern.o consts.o -Wl,-Bsymbolic && program main.o mid.o consts.o -lkern
+}
 case_kernel_compiled_without_flag() { # warning uncompiled-directives
   acc_objects && $FC -c "$EXAMPLES/common/kern.f90" && program main.o kern.o mid.o consts.o
 }
@@ -173,6 +183,11 @@ two_device_links() {
 }
 case_cuda_library_link_is_interposed() { # sound
   two_device_links $CUDART
+}
+# libboth.so has both objects and their device link.
+cuda_library() { cuda_objects && dlink dlink.o cuda_*.o && library both cuda_*.o dlink.o "$@"; }
+case_cuda_spare_device_link() { # sound
+  cuda_library -Wl,-Bsymbolic $CUDART && program run_cuda.o dlink.o -lboth $CUDART
 }
 case_cuda_older_object_with_ptx() { # sound
   cuda_objects && cuda_object kern -arch=sm_80 && dlink dlink.o cuda_*.o
@@ -225,6 +240,20 @@ case_cuda_libraries_without_device_link() { # mended shared-device-code
 }
 case_cuda_symbolic_library() { # error duplicate-device-symbol
   two_device_links -Wl,-Bsymbolic $CUDART
+}
+case_cuda_object_in_program_and_library() { # error duplicate-device-symbol
+  cuda_library $CUDART && program run_cuda.o cuda_consts.o -lboth $CUDART
+}
+case_cuda_object_in_uncalled_library() { # error duplicate-device-symbol
+  cuda_objects && library consts cuda_consts.o $CUDART && dlink dlink.o cuda_*.o
+  program run_cuda.o cuda_*.o dlink.o -Wl,--no-as-needed -lconsts $CUDART
+}
+case_cuda_idle_private_copy() { # warning duplicate-device-symbol
+  cuda_library -Wl,-Bsymbolic $CUDART && program run_cuda.o cuda_*.o dlink.o -Wl,--no-as-needed -lboth $CUDART
+}
+case_cuda_static_runtime_under_empty_image() { # warning duplicate-device-symbol
+  cuda_library -L"$CUDA_LIB" -lcudart_static -lstdc++ && nvcc -w -Xcompiler -fPIC -dlink cuda_*.o -o empty.o
+  program run_cuda.o empty.o -lboth $CUDART
 }
 case_cuda_static_runtime_in_library() { # warning duplicate-device-symbol
   two_device_links -L"$CUDA_LIB" -lcudart_static
