@@ -14,7 +14,9 @@
 namespace linkmend {
 namespace {
 
-bool is_registration(const Symbol& symbol) { return symbol.name.starts_with("__cudaRegisterLinkedBinary"); }
+constexpr std::string_view registration = "__cudaRegisterLinkedBinary";
+
+bool is_registration(const Symbol& symbol) { return symbol.name.starts_with(registration); }
 
 class Census {
  public:
@@ -28,6 +30,7 @@ class Census {
     }
     for (const DeviceLinker linker : {DeviceLinker::Nvlink, DeviceLinker::Gcc})
       count(linker, [&](std::size_t index) { return file(index).device_symbols(linker); });
+    count_modules();
     return std::move(copies_);
   }
 
@@ -128,6 +131,35 @@ class Census {
                                                                   : SplitData;
         copies_.push_back({symbol.name, owner, index, harm});
         split = harm == SplitData;
+      }
+    }
+  }
+
+  // The file whose device link a call from `index` reaches.
+  std::size_t callee_of(std::size_t index, std::string_view name) const {
+    const Symbol* symbol = file(index).symbol(name);
+    if (symbol == nullptr || !binds_elsewhere(index, *symbol)) return index;
+    const auto* definer =
+        find_first(loaded_, [&](const Process::Loaded& one) { return one.file->defines(name); });
+    return definer != nullptr ? static_cast<std::size_t>(definer - loaded_.data()) : Process::none;
+  }
+
+  // Finds the modules that have only kernels, too.
+  void count_modules() {
+    std::multimap<std::string, std::size_t> holders;
+    for (std::size_t index = 0; index < loaded_.size(); ++index) {
+      if (!file(index).has_relocatable_fatbins() || file(index).uses(need::nvhpc_image) != nullptr) continue;
+      for (const auto& id : split(file(index).elf()->contents("__nv_module_id"), {"\0", 1})) {
+        const std::string name = concat(registration, id);
+        // A device link lists the modules that it covers, as "def <id>".
+        if (id.starts_with("def ") || is_device_runtime(id) || callee_of(index, name) == Process::none)
+          continue;
+        for (auto [other, end] = holders.equal_range(name); other != end; ++other) {
+          if (other->second != index && callee_of(other->second, name) == callee_of(index, name))
+            return copies_.push_back(
+                {concat("the CUDA module ", id), other->second, index, DeviceCopy::Harm::Unregistered});
+        }
+        holders.emplace(name, index);
       }
     }
   }

@@ -11,10 +11,11 @@ namespace linkmend {
 struct DeviceCopy {
   // In rising order.
   enum class Harm {
-    WastedSpace,  // of a routine
-    Idle,         // of data that the second file keeps to itself, while nothing calls that file
-    TwoRuntimes,  // of data under one device link, registered with two CUDA runtimes
-    SplitData,    // the host sets one copy, and the kernels read the other
+    WastedSpace,   // of a routine
+    Idle,          // of data that the second file keeps to itself, while nothing calls that file
+    TwoRuntimes,   // of data under one device link, registered with two CUDA runtimes
+    Unregistered,  // of a CUDA module, where one device link takes only the first
+    SplitData,     // the host sets one copy, and the kernels read the other
   };
 
   std::string name;

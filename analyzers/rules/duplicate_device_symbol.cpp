@@ -16,6 +16,9 @@ std::string_view effect_of(DeviceCopy::Harm harm) {
       return "nothing calls the second file now; a call would set or read the wrong copy";
     case DeviceCopy::Harm::TwoRuntimes:
       return "they share one device link but not one CUDA runtime (one is static), so the program may crash";
+    case DeviceCopy::Harm::Unregistered:
+      return "one CUDA object went into both, and only one copy gets registered, so kernels would fail to "
+             "launch";
     default:
       return "the CPU would set one copy and the kernels read the other, so the program would hang or compute "
              "zeros";
@@ -61,7 +64,7 @@ Findings rule::audit_duplicate_device_symbol(const Audit& audit) {
   const Words chains{audit.process.chain(worst.first), audit.process.chain(worst.second)};
   const Words names{std::string(base_name(first.path)), std::string(base_name(second.path))};
   return {
-      {.severity = worst.harm == DeviceCopy::Harm::SplitData ? Severity::Error : Severity::Warning,
+      {.severity = worst.harm >= DeviceCopy::Harm::Unregistered ? Severity::Error : Severity::Warning,
        .message = concat(describe_symbol(worst.name, second.file), " is defined twice for the GPU: in ",
                          names[0], " and in ", names[1]),
        .notes = {concat("both are in one process: ", worst.first == 0 ? "" : chains[0] + " and ", chains[1]),

@@ -189,6 +189,15 @@ cuda_library() { cuda_objects && dlink dlink.o cuda_*.o && library both cuda_*.o
 case_cuda_spare_device_link() { # sound
   cuda_library -Wl,-Bsymbolic $CUDART && program run_cuda.o dlink.o -lboth $CUDART
 }
+# Each has its own device link, with its own copy of cudadevrt's module.
+case_cuda_device_runtime_twice() { # sound
+  for name in one two; do
+    echo "__global__ void in_$name() {} __global__ void out_$name() { in_$name<<<1, 1>>>(); }
+      extern \"C\" void $name() { out_$name<<<1, 1>>>(); }" >$name.cu
+    nvcc -arch=sm_90 -rdc=true -cudart shared -Xcompiler -fPIC -shared $name.cu -o lib$name.so
+  done
+  cuda_objects && dlink dlink.o cuda_*.o && program run_cuda.o cuda_*.o dlink.o -Wl,--no-as-needed -lone -ltwo $CUDART
+}
 case_cuda_older_object_with_ptx() { # sound
   cuda_objects && cuda_object kern -arch=sm_80 && dlink dlink.o cuda_*.o
   $FC run_cuda.o cuda_*.o dlink.o $CUDART -o solver
@@ -243,6 +252,9 @@ case_cuda_symbolic_library() { # error duplicate-device-symbol
 }
 case_cuda_object_in_program_and_library() { # error duplicate-device-symbol
   cuda_library $CUDART && program run_cuda.o cuda_consts.o -lboth $CUDART
+}
+case_cuda_kernel_in_program_and_library() { # error duplicate-device-symbol
+  cuda_library $CUDART && program run_cuda.o cuda_kern.o -lboth $CUDART
 }
 case_cuda_object_in_uncalled_library() { # error duplicate-device-symbol
   cuda_objects && library consts cuda_consts.o $CUDART && dlink dlink.o cuda_*.o
