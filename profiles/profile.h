@@ -254,6 +254,7 @@ struct Device {
   int pgi_default_target_count = 0;
   Patterns driver_libraries;
   Patterns runtime_archives;
+  Patterns vendor_libraries;
   Texts gcc_targets;
   std::span<const DeviceLibrary> gcc_libraries;
 };

@@ -113,9 +113,10 @@ class Census {
   void count(DeviceLinker linker, Definitions definitions_in) {
     std::vector<std::size_t> holders;
     for (std::size_t index = 0; index < loaded_.size(); ++index) {
-      if (index == 0 || file(index).has_device_code(linker)) holders.push_back(index);
+      if (index == 0 || (file(index).has_device_code(linker) && !is_vendor_library(file(index))))
+        holders.push_back(index);
     }
-    if (holders.size() < 2) return;
+    if (holders.size() < 2 || (holders.size() == 2 && definitions_in(0).empty())) return;
     std::map<std::string, std::size_t> first;
     for (const std::size_t index : holders) {
       bool split = false;  // one such variable settles it for this file

@@ -112,6 +112,10 @@ bool is_device_runtime_archive(const File& member) {
          matches(profiles().device.runtime_archives, library_stem(member.archive()->path()));
 }
 
+bool is_vendor_library(const File& file) {
+  return matches(profiles().device.vendor_libraries, file.dynamic().soname);
+}
+
 bool is_device_runtime(std::string_view name) { return matches(profiles().device.runtime_symbols, name); }
 
 }  // namespace linkmend

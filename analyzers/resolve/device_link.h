@@ -40,5 +40,6 @@ const DeviceSymbol* device_definition(const File& file, DeviceLinker linker, std
 bool is_device_runtime(std::string_view name);
 // Whether an object is a member of CUDA's own static libraries.
 bool is_device_runtime_archive(const File& member);
+bool is_vendor_library(const File& file);
 
 }  // namespace linkmend

@@ -138,8 +138,9 @@ Findings rule::audit_lost_kernels(const Audit& audit) {
   Findings findings;
   for (std::size_t index = 0; index < audit.process.loaded().size(); ++index) {
     append(findings, audit_gcc(audit, index));
-    // Vendors' libraries take long to unpack, so only `check` does that.
-    if (index == 0 || audit.link == nullptr) append(findings, lost_nvidia_kernels(audit, index));
+    // A library's CUDA code takes long to unpack, so only `check` does that.
+    if (index == 0 || (audit.link == nullptr && !is_vendor_library(*audit.process.loaded()[index].file)))
+      append(findings, lost_nvidia_kernels(audit, index));
   }
   return findings;
 }

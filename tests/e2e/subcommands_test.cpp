@@ -67,6 +67,15 @@ TEST_CASE("check judges a linked file by itself") {
           .status == 0);
 }
 
+TEST_CASE("the GPU code of NVIDIA's own libraries is not audited") {
+  const Sandbox box({"nvcc", "gfortran"});
+  box.output(R"(cuda_objects; mkdir other; cd other; cp $EXAMPLES/common/consts.cu .
+    for name in nccl mine; do nvcc -arch=sm_90 -rdc=true -Xcompiler -fPIC -shared consts.cu -Xlinker -soname=lib$name.so -o ../lib$name.so; done)");
+  const std::string link = "$FC run_cuda.o cuda_*.o -L. $HERE -Wl,--no-as-needed ";
+  CHECK(box.run(link + "-lmine").says("[duplicate-device-symbol]"));
+  CHECK(box.output(link + "-lnccl; linkmend check a.out") == "a.out: no findings");
+}
+
 TEST_CASE("a program for another system's loader gets no warning about this one's libraries") {
   const Sandbox box({"gfortran"});
   box.output("$FC -fPIC -c $EXAMPLES/common/{hello,greeting}.f90; $FC -shared greeting.o -o libgreeting.so");
