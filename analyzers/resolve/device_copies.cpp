@@ -14,10 +14,6 @@
 namespace linkmend {
 namespace {
 
-constexpr std::string_view registration = "__cudaRegisterLinkedBinary";
-
-bool is_registration(const Symbol& symbol) { return symbol.name.starts_with(registration); }
-
 class Census {
  public:
   explicit Census(const Process& process) : loaded_(process.loaded()) {}
@@ -51,18 +47,21 @@ class Census {
   bool is_interposed(std::size_t index) const {
     const auto& symbols = file(index).symbols();
     return file(index).uses(need::nvhpc_image) == nullptr &&
-           any_of(symbols, [](const Symbol& one) { return is_registration(one) && one.defined(); }) &&
+           any_of(symbols, [](const Symbol& one) { return is_cuda_registration(one) && one.defined(); }) &&
            all_of(symbols,
-                  [&](const Symbol& one) { return !is_registration(one) || binds_elsewhere(index, one); });
+                  [&](const Symbol& one) { return !is_cuda_registration(one) || binds_elsewhere(index, one); });
   }
 
-  // False for a device link that no module calls.
+  // False for a device link that no module in use calls.
   bool has_live_image_in_output() const {
     if (file(0).has_relocatable_fatbins() || file(0).uses(need::nvhpc_image) != nullptr) return true;
     for (std::size_t index = 1; index < loaded_.size(); ++index) {
-      if (file(index).has_relocatable_fatbins() && any_of(file(index).symbols(), [&](const Symbol& one) {
-            return is_registration(one) && binds_elsewhere(index, one) && file(0).defines(one.name);
-          }))
+      if (file(index).has_relocatable_fatbins() &&
+          any_of(file(index).symbols(),
+                 [&](const Symbol& one) {
+                   return is_cuda_registration(one) && binds_elsewhere(index, one) && file(0).defines(one.name);
+                 }) &&
+          !is_uncalled(index))
         return true;
     }
     return false;
@@ -83,17 +82,22 @@ class Census {
     for (std::size_t other = 1; other < loaded_.size(); ++other) {
       if (file(other).has_relocatable_fatbins() && is_interposed(other) &&
           any_of(file(other).symbols(),
-                 [&](const Symbol& one) { return is_registration(one) && file(0).defines(one.name); }))
+                 [&](const Symbol& one) { return is_cuda_registration(one) && file(0).defines(one.name); }))
         append(symbols, file(other).device_symbols(DeviceLinker::Nvlink));
     }
     return symbols;
   }
 
-  // Whether a library keeps the variable to itself, and no other file binds to anything that it exports.
+  // Whether a library keeps the variable to itself, and is not used.
   bool is_idle(std::size_t index, std::string_view variable) const {
+    const Symbol* exported = file(index).symbol(variable);
+    return (exported == nullptr || !binds_elsewhere(index, *exported)) && is_uncalled(index);
+  }
+
+  // Whether no other file binds to anything that a library exports.
+  bool is_uncalled(std::size_t index) const {
     NameTable<bool> serves;
     for (const Symbol& symbol : file(index).symbols()) {
-      if ((symbol.name == variable || is_registration(symbol)) && binds_elsewhere(index, symbol)) return false;
       if (symbol.defined() && !matches(profiles().linker.own_symbols, symbol.name)) serves[symbol.name] = true;
     }
     for (std::size_t other = 0; other < index; ++other) {
@@ -151,7 +155,7 @@ class Census {
     for (std::size_t index = 0; index < loaded_.size(); ++index) {
       if (!file(index).has_relocatable_fatbins() || file(index).uses(need::nvhpc_image) != nullptr) continue;
       for (const auto& id : split(file(index).elf()->contents("__nv_module_id"), {"\0", 1})) {
-        const std::string name = concat(registration, id);
+        const std::string name = concat(cuda_registration, id);
         // A device link lists the modules that it covers, as "def <id>".
         if (id.starts_with("def ") || is_device_runtime(id) || callee_of(index, name) == Process::none)
           continue;

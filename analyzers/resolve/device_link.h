@@ -42,4 +42,8 @@ bool is_device_runtime(std::string_view name);
 bool is_device_runtime_archive(const File& member);
 bool is_vendor_library(const File& file);
 
+// What a relocatable CUDA module calls at start-up, and a device link defines.
+inline constexpr std::string_view cuda_registration = "__cudaRegisterLinkedBinary";
+inline bool is_cuda_registration(const Symbol& symbol) { return symbol.name.starts_with(cuda_registration); }
+
 }  // namespace linkmend

@@ -68,6 +68,21 @@ std::string gcc_loss(const File& file, const Situation* link) {
              : "";
 }
 
+// Whether a library's kernels read a variable of their own, while the output's host code sets another.
+bool library_has_private_copy(const Audit& audit) {
+  const FileList objects = audit.link->link.objects();
+  return any_of(audit.process.loaded(), [&](const Process::Loaded& loaded) {
+    const File& library = *loaded.file;
+    return any_of(library.device_symbols(DeviceLinker::Gcc), [&](const DeviceSymbol& symbol) {
+      return symbol.visible() && symbol.kind == DeviceSymbol::Kind::Data &&
+             (library.dynamic().symbolic || !library.defines(symbol.name)) &&
+             any_of(objects, [&](const File* object) {
+               return device_definition(*object, DeviceLinker::Gcc, symbol.name) != nullptr;
+             });
+    });
+  });
+}
+
 Findings audit_gcc(const Audit& audit, std::size_t index) {
   const Process::Loaded& loaded = audit.process.loaded()[index];
   const std::string loss = gcc_loss(*loaded.file, index == 0 ? audit.link : nullptr);
@@ -103,7 +118,7 @@ Findings audit_gcc(const Audit& audit, std::size_t index) {
     finding.notes.back() = concat("take ", join(losses.causes), " off the link");
   }
   // With no kernel of its own it may still run right, on a library's copy of the variables.
-  if (loss == only_variables_lost) finding.severity = Severity::Warning;
+  if (loss == only_variables_lost && !library_has_private_copy(audit)) finding.severity = Severity::Warning;
   return {finding};
 }
 

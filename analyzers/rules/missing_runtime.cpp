@@ -25,6 +25,17 @@ FileList unserved_users(const Situation& situation, const Runtime& runtime) {
   return users;
 }
 
+// A library with a static CUDA runtime crashes at a launch if a device link on this line registers its kernels
+// with the shared one.
+bool must_match_static_cudart(const Link& link) {
+  return any_of(link.libraries(), [&](const File* library) {
+    return library->has_relocatable_fatbins() && library->uses(need::cudart) == nullptr &&
+           link.keeps(*library) && any_of(library->symbols(), [&](const Symbol& symbol) {
+             return symbol.defined() && is_cuda_registration(symbol) && !link.definer(symbol.name)->is_linked();
+           });
+  });
+}
+
 Words flags_for(const Situation& situation, const Runtime& runtime) {
   const Command& command = situation.command;
   const Host& host = situation.world.host;
@@ -36,10 +47,14 @@ Words flags_for(const Situation& situation, const Runtime& runtime) {
   if (runtime.need != need::cudart) return split(runtime.gnu_flag, " ");
   const std::string directory = toolkit_libraries(find_nvcc(host), host);
   // A run path to a system directory would put its other libraries ahead of the user's.
-  if (directory.empty() || contains(profiles().linker.system_directories, directory))
-    return {std::string(runtime.gnu_flag)};
-  Words flags{"-L" + directory, std::string(runtime.gnu_flag)};
-  append(flags, for_linker("-rpath=" + directory));
+  const bool found_anyway = directory.empty() || contains(profiles().linker.system_directories, directory);
+  Words flags = found_anyway ? Words() : Words{"-L" + directory};
+  if (must_match_static_cudart(situation.link)) {
+    append(flags, Words{"-lcudart_static", "-ldl", "-lrt", "-lpthread"});
+  } else {
+    flags.emplace_back(runtime.gnu_flag);
+    if (!found_anyway) append(flags, for_linker("-rpath=" + directory));
+  }
   return flags;
 }
 

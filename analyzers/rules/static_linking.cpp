@@ -76,7 +76,7 @@ class StaticLinker {
     // A device link of the library's own, and its copy of a static runtime.
     const bool device_link =
         !member.has_relocatable_fatbins() && any_of(member.symbols(), [](const Symbol& symbol) {
-          return symbol.defined() && symbol.name.starts_with("__cudaRegisterLinkedBinary");
+          return symbol.defined() && is_cuda_registration(symbol);
         });
     return device_link || is_device_runtime_archive(member);
   }

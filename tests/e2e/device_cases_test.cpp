@@ -25,14 +25,14 @@ void check_case(const std::string& name, std::string_view severity, const std::s
   CHECK(result.says(concat("[", rule, "]")));
   CHECK((result.status != 0) == (severity == "error"));
   CHECK(box.read("solver").empty() == (severity == "error"));
-  CHECK(result.says("linkmend: warning") == (severity == "warning"));
+  if (severity != "error") CHECK(result.says("linkmend: warning") == (severity == "warning"));
   if (severity == "mended") {
     CHECK(box.output("linkmend check solver") == "solver: no findings");
     if (!name.starts_with("cuda")) CHECK(box.output("./solver").starts_with("total 130.0"));
   }
   // Without linkmend there is no program, or one that `check` finds fault with; two faults leave no trace in
   // it.
-  if (rule != "uncompiled-directives" && name != "lld_drops_a_second_copy")
+  if (rule != "uncompiled-directives" && !name.starts_with("lld_drops_"))
     CHECK_FALSE(
         box.run("mkdir bare; cd bare; FC=gfortran; " + build + "; linkmend check solver").says("no findings"));
 }

@@ -155,6 +155,9 @@ case_offload_disabled() { # warning lost-kernels
 case_lld_drops_a_second_copy() { # warning lost-kernels
   acc_objects && library kern kern.o consts.o && program main.o mid.o consts.o -lkern -fuse-ld=lld
 }
+case_lld_drops_what_a_library_keeps_private() { # error lost-kernels
+  acc_objects && library kern kern.o consts.o -Wl,-Bsymbolic && program main.o mid.o consts.o -lkern -fuse-ld=lld
+}
 case_library_lost_its_kernels() { # warning lost-kernels
   acc_objects && FC=gfortran library kern kern.o consts.o -fuse-ld=lld && program main.o mid.o -lkern
 }
@@ -262,6 +265,14 @@ case_cuda_object_in_uncalled_library() { # error duplicate-device-symbol
 }
 case_cuda_idle_private_copy() { # warning duplicate-device-symbol
   cuda_library -Wl,-Bsymbolic $CUDART && program run_cuda.o cuda_*.o dlink.o -Wl,--no-as-needed -lboth $CUDART
+}
+case_cuda_idle_library_under_spare_link() { # warning duplicate-device-symbol
+  cuda_library -Wl,-Bsymbolic $CUDART && library consts cuda_consts.o $CUDART
+  program run_cuda.o dlink.o -lboth -Wl,--no-as-needed -lconsts $CUDART
+}
+case_cuda_runtime_matches_the_library() { # warning duplicate-device-symbol
+  cuda_library -L"$CUDA_LIB" -lcudart_static -lstdc++ && program run_cuda.o dlink.o -lboth
+  ! needed solver | grep libcudart
 }
 case_cuda_static_runtime_under_empty_image() { # warning duplicate-device-symbol
   cuda_library -L"$CUDA_LIB" -lcudart_static -lstdc++ && nvcc -w -Xcompiler -fPIC -dlink cuda_*.o -o empty.o
