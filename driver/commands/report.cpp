@@ -137,7 +137,7 @@ std::string as_text(const BuildHistory& history, const Summary& summary) {
   return summary.causes.empty() ? text + "\nNothing was changed, and nothing was found wrong.\n" : text;
 }
 
-std::string as_json(const BuildHistory& history, const Summary& summary) {
+void print_json(const BuildHistory& history, const Summary& summary) {
   Json json;
   const auto calls = [&](std::string_view key, Record::Kind kind) {
     json.array(key, [&] {
@@ -173,7 +173,7 @@ std::string as_json(const BuildHistory& history, const Summary& summary) {
     });
     json.texts("why_empty", history.why_empty);
   });
-  return std::string(json.line());
+  print(json.line());
 }
 
 }  // namespace
@@ -181,7 +181,11 @@ std::string as_json(const BuildHistory& history, const Summary& summary) {
 int report_command(const Request& request) {
   const BuildHistory history(request);
   const Summary summary(history);
-  print((request.json ? as_json : as_text)(history, summary));
+  if (request.json) {
+    print_json(history, summary);
+  } else {
+    print(as_text(history, summary));
+  }
   finish(0);
 }
 
