@@ -24,8 +24,8 @@ Findings rule::default_device_target(const Situation& situation) {
   });
   if (chosen != nullptr) {
     // The rejection may be of an earlier attempt, before a library's own target was carried over.
-    if (!any_of(rejected, [&](const std::string& name) { return mentions(chosen->words.front(), name); }))
-      return {};
+    const int asked = leading_number(after(chosen->words.front(), "sm_"));
+    if (mentions(help, concat("'sm_", std::to_string(asked), "'"))) return {};
     return {
         {.severity = Severity::Error,
          .message = concat(evidence, ", which the link of ", situation.output_name(), " asks for"),

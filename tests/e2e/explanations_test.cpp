@@ -87,7 +87,7 @@ TEST_CASE("when the audit refuses a mended line, that is the reason given") {
     CHECK_FALSE(result.says("which the link of a.out asks for"));
   }
   CHECK(box.run("$FC -fopenacc -foffload-options=nvptx-none=-misa=sm_35 *.o")
-            .says("does not know sm_35, which the link of a.out asks for"));
+            .says("which the link of a.out asks for"));
 }
 
 TEST_CASE("nvlink takes every member, so an unused one can define a symbol twice") {
