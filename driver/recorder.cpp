@@ -68,8 +68,8 @@ void describe_library(Record& record, const Situation& ran, const File& output) 
   }
   record.members.resize(objects.size());
   for_each_in_parallel(objects.size(), [&](std::size_t at) {
-    const File& holder = objects[at]->archive() != nullptr ? *objects[at]->archive() : *objects[at];
-    record.members[at] = {absolute_path(record.directory, holder.path()), Digest::of(objects[at]->bytes())};
+    record.members[at] = {absolute_path(record.directory, objects[at]->on_disk().path()),
+                          Digest::of(objects[at]->bytes())};
   });
   std::erase_if(record.members, [&](const Record::Member& member) {
     return member.path == ran.world.scratch + "/placeholder.o";

@@ -2,7 +2,6 @@
 
 #include <sys/stat.h>
 
-#include "analyzers/read/messages.h"
 #include "analyzers/rules/rejected_switch.h"
 #include "driver/environment.h"
 #include "driver/launch.h"

@@ -35,6 +35,8 @@ class File {
   std::string name() const;
   void set_name(std::string name) { name_ = std::move(name); }
   const File* archive() const { return archive_; }
+  // The file that a command line would name: a member's archive, else this one.
+  const File& on_disk() const { return archive_ != nullptr ? *archive_ : *this; }
 
   FileKind kind() const { return kind_; }
   bool is_linked() const { return kind_ == FileKind::Shared || kind_ == FileKind::Executable; }

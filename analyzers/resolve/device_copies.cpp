@@ -8,6 +8,7 @@
 #include "analyzers/resolve/device_copies.h"
 
 #include <map>
+#include <optional>
 
 #include "analyzers/resolve/device_link.h"
 
@@ -25,7 +26,8 @@ class Census {
         copy.harm = DeviceCopy::Harm::TwoRuntimes;
     }
     for (const DeviceLinker linker : {DeviceLinker::Nvlink, DeviceLinker::Gcc})
-      count(linker, [&](std::size_t index) { return file(index).device_symbols(linker); });
+      count(linker,
+            [&](std::size_t index) -> const DeviceSymbols& { return file(index).device_symbols(linker); });
     count_modules();
     return std::move(copies_);
   }
@@ -52,17 +54,18 @@ class Census {
                   [&](const Symbol& one) { return !is_cuda_registration(one) || binds_elsewhere(index, one); });
   }
 
+  // Whether a module of this library calls the output's device link.
+  bool registers_with_output(std::size_t index) const {
+    return file(index).has_relocatable_fatbins() && any_of(file(index).symbols(), [&](const Symbol& one) {
+             return is_cuda_registration(one) && binds_elsewhere(index, one) && file(0).defines(one.name);
+           });
+  }
+
   // False for a device link that no module in use calls.
   bool has_live_image_in_output() const {
     if (file(0).has_relocatable_fatbins() || file(0).uses(need::nvhpc_image) != nullptr) return true;
     for (std::size_t index = 1; index < loaded_.size(); ++index) {
-      if (file(index).has_relocatable_fatbins() &&
-          any_of(file(index).symbols(),
-                 [&](const Symbol& one) {
-                   return is_cuda_registration(one) && binds_elsewhere(index, one) && file(0).defines(one.name);
-                 }) &&
-          !is_uncalled(index))
-        return true;
+      if (registers_with_output(index) && !is_uncalled(index)) return true;
     }
     return false;
   }
@@ -80,18 +83,15 @@ class Census {
     for (const Fatbin& image : file(0).images()) append(symbols, image.symbols());
     // An image for an older GPU is empty, and CUDA's driver links the modules that register with it.
     for (std::size_t other = 1; other < loaded_.size(); ++other) {
-      if (file(other).has_relocatable_fatbins() && is_interposed(other) &&
-          any_of(file(other).symbols(),
-                 [&](const Symbol& one) { return is_cuda_registration(one) && file(0).defines(one.name); }))
+      if (registers_with_output(other) && is_interposed(other))
         append(symbols, file(other).device_symbols(DeviceLinker::Nvlink));
     }
     return symbols;
   }
 
-  // Whether a library keeps the variable to itself, and is not used.
-  bool is_idle(std::size_t index, std::string_view variable) const {
+  bool keeps_to_itself(std::size_t index, std::string_view variable) const {
     const Symbol* exported = file(index).symbol(variable);
-    return (exported == nullptr || !binds_elsewhere(index, *exported)) && is_uncalled(index);
+    return exported == nullptr || !binds_elsewhere(index, *exported);
   }
 
   // Whether no other file binds to anything that a library exports.
@@ -120,20 +120,24 @@ class Census {
       if (index == 0 || (file(index).has_device_code(linker) && !is_vendor_library(file(index))))
         holders.push_back(index);
     }
-    if (holders.size() < 2 || (holders.size() == 2 && definitions_in(0).empty())) return;
+    if (holders.size() < 2) return;
     std::map<std::string, std::size_t> first;
     for (const std::size_t index : holders) {
-      bool split = false;  // one such variable settles it for this file
+      // With nothing to compare it with, the last file need not be unpacked.
+      if (index == holders.back() && first.empty()) return;
+      std::optional<bool> uncalled;  // costly, and needed only once there is a copy
+      bool split = false;            // one such variable settles it for this file
       for (const DeviceSymbol& symbol : definitions_in(index)) {
         const bool counts =
             symbol.visible() && symbol.binding != Binding::Weak && symbol.kind != DeviceSymbol::Kind::Kernel;
         if (!counts || is_device_runtime(symbol.name)) continue;
         const std::size_t owner = first.try_emplace(symbol.name, index).first->second;
         if (owner == index || split) continue;
+        if (!uncalled) uncalled = is_uncalled(index);
         using enum DeviceCopy::Harm;
-        const auto harm = symbol.kind != DeviceSymbol::Kind::Data ? WastedSpace
-                          : is_idle(index, symbol.name)           ? Idle
-                                                                  : SplitData;
+        const auto harm = symbol.kind != DeviceSymbol::Kind::Data            ? WastedSpace
+                          : *uncalled && keeps_to_itself(index, symbol.name) ? Idle
+                                                                             : SplitData;
         copies_.push_back({symbol.name, owner, index, harm});
         split = harm == SplitData;
       }
@@ -155,12 +159,12 @@ class Census {
     for (std::size_t index = 0; index < loaded_.size(); ++index) {
       if (!file(index).has_relocatable_fatbins() || file(index).uses(need::nvhpc_image) != nullptr) continue;
       for (const auto& id : split(file(index).elf()->contents("__nv_module_id"), {"\0", 1})) {
-        const std::string name = concat(cuda_registration, id);
         // A device link lists the modules that it covers, as "def <id>".
-        if (id.starts_with("def ") || is_device_runtime(id) || callee_of(index, name) == Process::none)
-          continue;
+        if (id.starts_with("def ") || is_device_runtime(id)) continue;
+        const std::string name = concat(cuda_registration, id);
         for (auto [other, end] = holders.equal_range(name); other != end; ++other) {
-          if (other->second != index && callee_of(other->second, name) == callee_of(index, name))
+          const std::size_t callee = callee_of(index, name);
+          if (other->second != index && callee != Process::none && callee_of(other->second, name) == callee)
             return copies_.push_back(
                 {concat("the CUDA module ", id), other->second, index, DeviceCopy::Harm::Unregistered});
         }

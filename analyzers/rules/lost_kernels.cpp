@@ -70,7 +70,7 @@ std::string gcc_loss(const File& file, const Situation* link) {
 
 // Whether a library's kernels read a variable of their own, while the output's host code sets another.
 bool library_has_private_copy(const Audit& audit) {
-  const FileList objects = audit.link->link.objects();
+  const FileList& objects = audit.link->link.objects();
   return any_of(audit.process.loaded(), [&](const Process::Loaded& loaded) {
     const File& library = *loaded.file;
     return any_of(library.device_symbols(DeviceLinker::Gcc), [&](const DeviceSymbol& symbol) {

@@ -70,8 +70,7 @@ Findings rule::missing_device_link(const Situation& situation) {
   Words run{nvcc};
   append(run, options);
   for (const File* object : objects) {
-    add_once(finding.fix.device_link_inputs,
-             (object->archive() != nullptr ? object->archive() : object)->path());
+    add_once(finding.fix.device_link_inputs, object->on_disk().path());
     // nvlink would take an archive whole, and nvcc hands its file names to a shell.
     const bool plain =
         object->archive() == nullptr && is_shell_safe(object->path()) && matches("[!-]*.o", object->path());

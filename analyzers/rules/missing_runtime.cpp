@@ -114,8 +114,9 @@ Findings rule::missing_runtime(const Situation& situation) {
           users));
       findings.back().notes.back() =
           concat("to make it permanent, move ", join(words), " to the end of this target's link line");
-    } else if (const Words flags = flags_for(situation, runtime);
-               !flags.empty() && !situation.link.names_library(runtime.libraries)) {
+    } else if (!situation.link.names_library(runtime.libraries)) {
+      const Words flags = flags_for(situation, runtime);
+      if (flags.empty()) continue;
       findings.push_back(flags_added(
           situation, flags,
           {concat(evidence, ", which ", typed_name(command.compiler()), " does not link by itself")}, users));
